@@ -1,0 +1,1 @@
+//! XSQL pages.

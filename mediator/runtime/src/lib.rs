@@ -1,0 +1,1 @@
+//! Carries out the engine's effects: the commit, recovery and timers.

@@ -1,0 +1,1 @@
+//! The plugin host, table collections and receipts.

@@ -1,0 +1,1 @@
+//! WDL-X: syntax, checks, and compilation to the engine's graph.

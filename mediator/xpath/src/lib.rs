@@ -1,0 +1,1 @@
+//! XPath 1.0, on doubles or on exact decimals.

@@ -1,0 +1,1 @@
+//! The C table between Mediator and a plugin.

@@ -1,0 +1,1 @@
+//! Mediator's plugin for PostgreSQL.

@@ -1,0 +1,1 @@
+//! Write a Mediator plugin in safe Rust.
