@@ -1,11 +1,22 @@
-//! Decoding, parsing within limits, writing and XML Schema.
+//! XML for the rest of Mediator: decoding, parsing within limits, a tree of data, writing and XML Schema.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub enum ScalarType {
-    Boolean,
-    Integer,
-    Decimal,
-    String,
-    Date,
-    DateTime,
-}
+mod decode;
+mod element;
+mod error;
+mod escape;
+mod limits;
+mod names;
+mod parse;
+mod scalar;
+mod writer;
+
+pub use decode::{decode, decode_text};
+pub use element::{Attribute, Element, Node};
+pub use error::XmlError;
+pub use escape::{escape_attribute, escape_text, legal_text};
+pub use limits::{MAX_ATTRIBUTES, MAX_DEPTH, MAX_NAMESPACE_BYTES, MAX_PREFIXES};
+pub use names::{Name, XML, XSI, escape_name, is_name, is_name_char, is_name_start, unescape_name};
+pub use parse::parse;
+pub use roxmltree;
+pub use scalar::ScalarType;
+pub use writer::Writer;
