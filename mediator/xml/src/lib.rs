@@ -8,6 +8,7 @@ mod limits;
 mod names;
 mod parse;
 mod scalar;
+mod schema;
 mod writer;
 
 pub use decode::{decode, decode_text};
@@ -19,4 +20,5 @@ pub use names::{Name, XML, XSI, escape_name, is_name, is_name_char, is_name_star
 pub use parse::parse;
 pub use roxmltree;
 pub use scalar::ScalarType;
+pub use schema::{Field, Invalid, SchemaFile, Schemas, Shape};
 pub use writer::Writer;

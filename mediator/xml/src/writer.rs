@@ -154,7 +154,8 @@ impl Writer {
     }
 
     fn element_attribute(&mut self, Attribute { name, value }: &Attribute) {
-        let (value_namespace, value) = if name.is("type", Some(XSI)) { split_expanded(value) } else { (None, &**value) };
+        let (value_namespace, value) =
+            if name.is("type", Some(XSI)) { split_expanded(value) } else { (None, &**value) };
         let name = self.qualify(name.namespace.as_deref(), &name.local);
         let value = self.qualify(value_namespace, value);
         self.attribute(name, value);

@@ -1,0 +1,91 @@
+//! Compiling schema files, with every fault as a diagnostic.
+
+use mediator_diagnostic::{Diagnostic, Place, suggest};
+use xsd_schema::parser::{SourceLocation, SourceRef};
+use xsd_schema::{SchemaError, SchemaSet, SchemaSetBuilder};
+
+use super::validators::Validator;
+use super::{Model, SchemaFile, extract, files};
+
+const CORRECT_IT: &str = "correct this part of the schema";
+
+/// A fault that the library would leave until a document runs into it.
+pub(super) struct Problem {
+    pub source: Option<SourceRef>,
+    pub message: String,
+}
+
+/// The same files always give the same model.
+pub(super) fn compile(files: &[SchemaFile]) -> Result<(Model, Validator), Vec<Diagnostic>> {
+    let set = build(files, &files::roots(files)?).map_err(|error| vec![diagnose(files, &error)])?;
+    let extraction = extract::extract(&set);
+    let validator = Validator::new(set, extraction.keys);
+    let set = validator.set();
+    let failures = set.directive_failures().iter().filter(|failure| !failure.namespace_supplied());
+    let mut errors: Vec<_> = failures
+        .map(|failure| diagnostic(files, failure.location(), &failure.error().to_string()))
+        .chain(set.parsing_errors.iter().map(|error| diagnose(files, error)))
+        .collect();
+    for problem in extraction.problems.into_iter().chain(deferred_problems(set)).chain(validator.problems()) {
+        errors.push(diagnostic(files, set.locate(problem.source.as_ref()).as_ref(), &problem.message));
+    }
+    if !errors.is_empty() {
+        errors.sort();
+        errors.dedup();
+        return Err(errors);
+    }
+    Ok((Model { files: files.to_vec(), types: extraction.types, globals: extraction.globals }, validator))
+}
+
+fn build(files: &[SchemaFile], roots: &[&SchemaFile]) -> Result<SchemaSet, SchemaError> {
+    let mut builder = SchemaSetBuilder::xsd11_with_loader(Box::new(files::Loader(files.to_vec())));
+    for root in roots {
+        builder.try_add(&files::location_of(root))?;
+    }
+    Ok(builder.compile()?.into_schema_set())
+}
+
+fn deferred_problems(set: &SchemaSet) -> impl Iterator<Item = Problem> {
+    let elements = set.arenas.elements.values().filter_map(|element| element.deferred_type_error.as_ref());
+    let lists = set.arenas.simple_types.values().filter_map(|list| list.deferred_item_type_error.as_ref());
+    elements.chain(lists).map(|error| Problem { source: error.source.clone(), message: error.message.clone() })
+}
+
+fn diagnose(files: &[SchemaFile], error: &SchemaError) -> Diagnostic {
+    match error {
+        SchemaError::XmlError { message, location }
+        | SchemaError::StructuralError { message, location, .. }
+        | SchemaError::NamespaceError { message, location }
+        | SchemaError::FeatureError { message, location } => diagnostic(files, location.as_ref(), message),
+        _ => diagnostic(files, error.location(), &error.to_string()),
+    }
+}
+
+fn diagnostic(files: &[SchemaFile], location: Option<&SourceLocation>, message: &str) -> Diagnostic {
+    let place = location.and_then(|location| {
+        let file = &files[files::index_of(files, &location.base_uri)?];
+        Some(Place::new(&file.path, location.line as u32, location.column as u32))
+    });
+    let place = place.unwrap_or_else(|| Place::new(&files[0].path, 1, 1));
+    Diagnostic::error(place, message.replace(files::BASE, ""), hint(files, message))
+}
+
+fn hint(files: &[SchemaFile], message: &str) -> String {
+    let Some(unknown) = unknown_name(message) else { return CORRECT_IT.to_owned() };
+    let documents: Vec<_> = files.iter().filter_map(|file| crate::parse(&file.text).ok()).collect();
+    let declared = documents.iter().flat_map(|document| document.root_element().children());
+    let names: Vec<_> = declared.filter_map(|node| node.attribute("name")).chain(COMMON_TYPES).collect();
+    if names.contains(&unknown) {
+        return "check the name's prefix, and that its namespace is imported".to_owned();
+    }
+    suggest(unknown, names, "declare it, or include the schema that does")
+}
+
+const COMMON_TYPES: [&str; 10] =
+    ["string", "token", "boolean", "integer", "int", "long", "decimal", "double", "date", "dateTime"];
+
+/// The local name in a message such as "Type '{urn:a}b' not found".
+fn unknown_name(message: &str) -> Option<&str> {
+    let (before, _) = message.split_once("' not found")?;
+    before.rsplit(['\'', '}', ':']).next()
+}
