@@ -1,1 +1,42 @@
-//! Loads and checks an app folder.
+//! Loads an app folder: its configuration, schemas, pages and workflows, each checked against the others.
+
+mod agents;
+mod config;
+mod excerpt;
+mod files;
+mod load;
+mod pages;
+#[cfg(test)]
+mod tests;
+mod writes;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use mediator_diagnostic::Diagnostic;
+use mediator_engine::Definition;
+use mediator_pages::Page;
+
+pub use agents::{Agent, Agents};
+pub use config::{CONFIG_FILE, CollectionSettings, Config, Limits};
+pub use excerpt::Excerpts;
+
+/// An app without errors.
+#[derive(Clone)]
+pub struct App {
+    /// Absolute.
+    pub folder: PathBuf,
+    pub config: Config,
+    pub definition: Arc<Definition>,
+    /// By path under `pages/`, such as `a/b.xsql`.
+    pub pages: BTreeMap<String, Arc<Page>>,
+    /// The pages that an activity names.
+    pub activity_pages: BTreeSet<String>,
+}
+
+/// Reads and checks the app in `folder` without touching a source. There is an app unless a diagnostic is an error.
+/// The diagnostics are sorted by place.
+pub fn load(folder: &Path) -> (Option<App>, Vec<Diagnostic>) {
+    load::load(folder, &|name| std::env::var(name))
+}

@@ -1,0 +1,95 @@
+//! Finds and decodes an app's files.
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::{fs, io};
+
+use mediator_diagnostic::{Diagnostic, Place};
+use walkdir::WalkDir;
+
+/// A folder of the app and the extension of the files that count there.
+pub(crate) struct Kind {
+    pub folder: &'static str,
+    extension: &'static str,
+}
+
+pub(crate) const WORKFLOWS: Kind = Kind { folder: "workflows", extension: "wdlx" };
+pub(crate) const SCHEMAS: Kind = Kind { folder: "schemas", extension: "xsd" };
+pub(crate) const PAGES: Kind = Kind { folder: "pages", extension: "xsql" };
+
+impl Kind {
+    fn includes(&self, path: &Path) -> bool {
+        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(self.extension))
+            && !path.file_name().is_some_and(is_hidden)
+    }
+}
+
+pub(crate) struct File {
+    /// From the app's folder, with `/` between the parts.
+    pub path: String,
+    /// `None` if it could not be read, which has been reported.
+    pub text: Option<String>,
+}
+
+/// Every file of one kind, in the order of their paths.
+pub(crate) fn read_all(app: &Path, kind: &Kind, problems: &mut Vec<Diagnostic>) -> Vec<File> {
+    let root = app.join(kind.folder);
+    if root.symlink_metadata().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
+        return Vec::new();
+    }
+    let walk = WalkDir::new(&root).follow_links(true).sort_by_file_name();
+    let mut files = Vec::new();
+    for entry in walk.into_iter().filter_entry(|entry| !is_hidden(entry.file_name())) {
+        let (path, text) = match entry {
+            Ok(entry) if entry.file_type().is_file() && kind.includes(entry.path()) => {
+                let path = relative(app, entry.path());
+                let text = read(app, &path);
+                (path, text)
+            }
+            Ok(_) => continue,
+            Err(error) => {
+                let Some(cause) = error.io_error().filter(|_| matters(&error, kind)) else { continue };
+                let path = relative(app, error.path().unwrap_or(&root));
+                let problem = unreadable(&path, cause);
+                (path, Err(problem))
+            }
+        };
+        files.push(File { path, text: text.map_err(|problem| problems.push(problem)).ok() });
+    }
+    files
+}
+
+/// The decoded text of the file at `path` in the app.
+pub(crate) fn read(app: &Path, path: &str) -> Result<String, Diagnostic> {
+    let bytes = fs::read(app.join(path)).map_err(|error| unreadable(path, &error))?;
+    let (text, hint) = if [SCHEMAS, PAGES].iter().any(|kind| kind.includes(Path::new(path))) {
+        (mediator_xml::decode(&bytes, None), "save the file as UTF-8, or name its encoding in the XML declaration")
+    } else {
+        (mediator_xml::decode_text(&bytes), "save the file as UTF-8")
+    };
+    text.map(String::from)
+        .map_err(|error| Diagnostic::error(Place::new(path, error.line, error.column), error.message, hint))
+}
+
+/// Editors and archivers leave `.#a.wdlx`, `._a.xsd`, `~$a.xsd` and `#a.xsql` beside the real files.
+fn is_hidden(name: &OsStr) -> bool {
+    matches!(name.as_encoded_bytes().first(), Some(b'.' | b'~' | b'#'))
+}
+
+/// A link that leads nowhere or in a circle hides nothing, unless it is named like one of the app's files.
+fn matters(error: &walkdir::Error, kind: &Kind) -> bool {
+    error.depth() == 0 || error.path().is_none_or(|path| !path.is_symlink() || kind.includes(path))
+}
+
+fn relative(app: &Path, path: &Path) -> String {
+    let parts: Vec<_> = path.strip_prefix(app).unwrap_or(path).iter().map(OsStr::to_string_lossy).collect();
+    parts.join("/")
+}
+
+fn unreadable(path: &str, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(
+        Place::new(path, 1, 1),
+        format!("this cannot be read: {error}"),
+        "check its permissions, and where it leads if it is a link",
+    )
+}

@@ -1,0 +1,91 @@
+//! Puts an app together. A part that is broken still declares its names, so that it causes no errors elsewhere.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use mediator_diagnostic::{Diagnostic, Place};
+use mediator_engine::Definition;
+use mediator_engine::graph::Graph;
+use mediator_wdlx::{CollectionFacts, Script, Surroundings};
+use mediator_xml::{SchemaFile, Schemas};
+
+use crate::config::{self, Config, Environment};
+use crate::pages::{self, Pages};
+use crate::{App, CONFIG_FILE, files};
+
+pub(crate) fn load(folder: &Path, environment: Environment) -> (Option<App>, Vec<Diagnostic>) {
+    let mut problems = Vec::new();
+    let app = assemble(folder, environment, &mut problems);
+    problems.sort();
+    problems.dedup();
+    (app.filter(|_| !problems.iter().any(Diagnostic::is_error)), problems)
+}
+
+fn assemble(folder: &Path, environment: Environment, problems: &mut Vec<Diagnostic>) -> Option<App> {
+    let Some(absolute) = folder.canonicalize().ok().filter(|folder| folder.join(CONFIG_FILE).exists()) else {
+        problems.push(not_an_app(folder));
+        return None;
+    };
+    let folder = absolute;
+    let schemas = compile_schemas(&folder, problems);
+    let config = config::read(&folder, environment, problems)?;
+    let pages = Pages::compile(&folder, &config, problems);
+    let graph = compile_workflows(&folder, &config, schemas.as_ref().map(|(_, schemas)| schemas), &pages, problems)?;
+    let activity_pages = pages::named_by_activities(&graph);
+    pages.require_audiences(&activity_pages, problems);
+    let (schema_files, schemas) = schemas?;
+    let definition = Definition::new(graph, schema_files, schemas).map_err(|error| {
+        let hint = "this is a fault in Mediator; please report it with the app's workflows";
+        problems.push(Diagnostic::error(Place::new(files::WORKFLOWS.folder, 1, 1), error.to_string(), hint));
+    });
+    Some(App { folder, config, definition: Arc::new(definition.ok()?), pages: pages.into_compiled(), activity_pages })
+}
+
+fn not_an_app(folder: &Path) -> Diagnostic {
+    Diagnostic::error(
+        Place::new(CONFIG_FILE, 1, 1),
+        format!("`{}` is not a folder with a {CONFIG_FILE}", folder.display()),
+        "name the app's folder, or make an app with `mediator new DIR`",
+    )
+}
+
+fn compile_schemas(folder: &Path, problems: &mut Vec<Diagnostic>) -> Option<(Vec<SchemaFile>, Schemas)> {
+    let files: Vec<_> = files::read_all(folder, &files::SCHEMAS, problems)
+        .into_iter()
+        .map(|file| Some(SchemaFile { path: file.path, text: file.text? }))
+        .collect::<Option<_>>()?;
+    let schemas = Schemas::compile(&files).map_err(|found| problems.extend(found)).ok()?;
+    Some((files, schemas))
+}
+
+fn compile_workflows(
+    folder: &Path,
+    config: &Config,
+    schemas: Option<&Schemas>,
+    pages: &Pages,
+    problems: &mut Vec<Diagnostic>,
+) -> Option<Graph> {
+    let scripts: Vec<_> = files::read_all(folder, &files::WORKFLOWS, problems)
+        .into_iter()
+        .map(|file| Some(Script { path: file.path, text: file.text? }))
+        .collect::<Option<_>>()?;
+    let collections: BTreeMap<_, _> = config
+        .collections
+        .iter()
+        .map(|(name, settings)| {
+            (name.clone(), CollectionFacts { source: settings.source.clone(), key: settings.key.clone() })
+        })
+        .collect();
+    let surroundings = Surroundings {
+        // Types are checked against their collections' keys, and a key that is missing has been reported.
+        schemas: schemas.filter(|_| collections.values().all(|collection| !collection.key.is_empty())),
+        collections: &collections,
+        pages: &pages.facts(),
+        agents: &config.agents.names(),
+        roles: &config.agents.roles(),
+    };
+    let (graph, found) = mediator_wdlx::compile(&scripts, &surroundings);
+    problems.extend(found);
+    graph
+}

@@ -1,0 +1,200 @@
+use std::time::Duration;
+
+use mediator_repository::Location;
+use mediator_sources::PluginChoice;
+
+use super::{BASE_CONFIG, Folder};
+use crate::{Excerpts, Limits};
+
+#[test]
+fn defaults() {
+    let folder = Folder::new(BASE_CONFIG);
+    let config = folder.app().config;
+    assert!(
+        matches!(config.repository, Location::Sqlite(path) if path == folder.path().join(".mediator/repository.db"))
+    );
+    assert_eq!(config.receipt_retention, Duration::from_secs(7 * 86_400));
+    let shop = &config.sources["shop"];
+    assert_eq!((shop.pool_size, shop.timeout, shop.receipts), (16, Duration::from_secs(10), true));
+    let [answer_wait, source_retry, slow_client] = [5, 30, 30].map(Duration::from_secs);
+    assert_eq!(config.limits, Limits { body_bytes: 16 * 1024 * 1024, answer_wait, source_retry, slow_client });
+    assert!(Folder::new("").app().config.sources.is_empty());
+}
+
+#[test]
+fn every_key_is_read() {
+    let folder = Folder::new(
+        r#"
+        repository = { url = "postgresql://u:${SECRET}@db/r", keep_receipts = "2h" }
+        limits = { body = "3KB", answer_wait = "0s", source_retry = "250ms", slow_client = "1m" }
+        agents.root = { roles = ["admin", "Clerk", "admin"], token = "${SECRET}" }
+        [sources.own]
+        plugin = "lib/own.so"
+        pool_size = "${POOL}"
+        timeout = "2s"
+        receipts = false
+        port = 5000
+        text = "$5 $${SECRET} ${TRICKY}${EMPTY}" # ${NOT_SET}
+        "#,
+    )
+    .with("lib/own.so", "");
+    let config = folder.app().config;
+    assert!(matches!(config.repository, Location::Postgres(url) if url == "postgresql://u:hunter2@db/r"));
+    assert_eq!(config.receipt_retention, Duration::from_secs(7200));
+    let [answer_wait, source_retry, slow_client] = [0, 250, 60_000].map(Duration::from_millis);
+    assert_eq!(config.limits, Limits { body_bytes: 3072, answer_wait, source_retry, slow_client });
+    let own = &config.sources["own"];
+    assert!(matches!(&own.plugin, PluginChoice::Library(path) if *path == folder.path().join("lib/own.so")));
+    assert_eq!((own.pool_size, own.timeout, own.receipts), (3, Duration::from_secs(2), false));
+    let options: Vec<_> = own.options.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect();
+    assert_eq!(options, [("port", "5000"), ("text", "$5 ${SECRET} a\"\n${SECRET}")]);
+    let root = config.agents.by_token("hunter2").unwrap();
+    assert!(root.is_admin() && root.has_role("Clerk") && !root.has_role("clerk") && root.roles.len() == 2);
+    assert!(config.agents.by_token("hunter").is_none() && config.agents.by_token("").is_none());
+}
+
+#[test]
+fn one_run_finds_every_problem() {
+    let config = r#"[repository]
+url = "mysql://db"
+[sources.a]
+plugin = "sqlite"
+pool_size = 0
+timeout = 10
+receipts = "maybe"
+[sources.b]
+plugin = "postgres"
+url = "${USER_}:${PASSWORD_} ${open"
+[sources.c]
+plugin = "libmissing.so"
+[collections.d]
+source = "e"
+table = ["t"]
+[limits]
+body = "99999999999999999999GB"
+slow_client = "0s"
+[agents]
+ada = "x"
+"#;
+    assert_eq!(
+        Folder::new(config).messages(),
+        [
+            "2:7 `repository.url` names no repository",
+            "3:10 `sources.a` has no `url`",
+            "5:13 `sources.a.pool_size` is not a whole number from 1 to 1024",
+            "6:11 `sources.a.timeout` is not a duration from 1ms to 1d",
+            "7:12 `sources.a.receipts` is not a boolean",
+            "10:7 `sources.b.url` has a `${` that starts no variable",
+            "10:7 `sources.b.url` needs the environment variable `PASSWORD_`, which is not set",
+            "10:7 `sources.b.url` needs the environment variable `USER_`, which is not set",
+            "12:10 `sources.c.plugin` names a file that is not there",
+            "13:14 `collections.d` has no `key`",
+            "14:10 `collections.d.source` names no source of this app",
+            "15:9 `collections.d.table` is not text, a number or a boolean",
+            "17:8 `limits.body` is not a size from 1B to 1GB",
+            "18:15 `limits.slow_client` is not a duration from 1ms to 1d",
+            "20:1 `agents.ada` is not a section",
+        ]
+    );
+}
+
+#[test]
+fn a_misspelling_is_one_error_that_suggests_the_right_name() {
+    for (right, wrong, meant) in [
+        ("[agents.", "[agent.", "agents"),
+        ("plugin", "plugn", "plugin"),
+        ("\"sqlite\"", "\"sqllite\"", "sqlite"),
+        ("url", "uri", "url"),
+        ("url", "poolsize = 2\nurl", "pool_size"),
+        ("= \"shop\"", "= \"Shop\"", "shop"),
+        ("token =", "tokn =", "token"),
+    ] {
+        let errors = Folder::new(BASE_CONFIG.replace(right, wrong)).errors();
+        let hints: Vec<_> = errors.iter().map(|error| &error.hint).collect();
+        assert_eq!(hints, [&format!("did you mean `{meant}`?")], "{errors:?}");
+    }
+}
+
+#[test]
+fn what_this_version_lacks_is_named_as_such() {
+    let config = r#"[programs.scoring]
+url = "http://127.0.0.1/"
+[partners.other]
+[sources.a]
+plugin = "mysql"
+url = "mysql://db"
+[collections.b]
+source = "a"
+table = "t"
+key = "id"
+roles = ["Engine"]
+"#;
+    assert_eq!(
+        Folder::new(config).messages(),
+        [
+            "1:2 `programs` is not supported by this version",
+            "3:2 `partners` is not supported by this version",
+            "5:10 `sources.a.plugin` is `mysql`, which is not supported by this version",
+            "11:1 `collections.b.roles` is not supported by this version",
+        ]
+    );
+}
+
+#[test]
+fn agents_need_plain_names_and_tokens_of_their_own() {
+    let config = r#"[agents]
+a = { token = "${EMPTY}" }
+b = { token = "hunter2" }
+c = { token = "${SECRET}" }
+d = { token = "d\n", roles = ["x\u0007"] }
+"e\n" = { token = "e", roles = "Clerk" }
+f = {}
+"#;
+    assert_eq!(
+        Folder::new(config).messages(),
+        [
+            "2:15 `agents.a.token` is empty",
+            "4:15 `agents.c.token` is also the token of the agent `b`",
+            "5:15 `agents.d.token` holds a space, a line break or a character outside ASCII, so no client could send it",
+            "5:31 `agents.d.roles` has a name that is empty or holds a control character",
+            "6:1 `agents.\"e\\n\"` has a name that is empty or holds a control character",
+            "6:32 `agents.\"e\\n\".roles` is not a list",
+            "7:1 `agents.f` has no `token`",
+        ]
+    );
+}
+
+#[test]
+fn neither_messages_nor_excerpts_show_a_secret() {
+    for line in [
+        "[agents.a]\ntoken = hunter2",
+        "[agents.a]\ntoken = \"hunter2",
+        "[agents.a]\ntoken = \"hunter2 \"",
+        "[agents.a]\ntokn = \"hunter2\"",
+        "[agents.a]\ntoken =\n\"hunter2\"",
+        "[agents.a]\nroles = 1 token = \"hunter2\"",
+        "[agents.a]\nroles = 1 # was hunter2",
+        "[agents.a] # hunter2",
+        "[agents]\na = \"hunter2\"",
+        "[repository]\nurl = \"mysql://u:hunter2@db\"",
+        "[sources.a]\nplugin = \"postgres://u:hunter2@db\"",
+        "[sources.a]\nplugin = \"${SECRET}\"",
+        "[sources.a]\nplugin = \"postgres\"\nurl = \"postgres://u:hunter2@${NOT_SET}\"",
+    ] {
+        let folder = Folder::new(line);
+        let excerpts = Excerpts::read(&folder.path(), "mediator.toml");
+        for error in folder.errors() {
+            let shown = format!("{error} {:?}", excerpts.line(error.place.line));
+            assert!(!shown.contains("hunter2"), "{shown}");
+        }
+    }
+    let folder = Folder::new("[limits]\r\nbody = \"big\"\r\n");
+    let excerpts = Excerpts::read(&folder.path(), "mediator.toml");
+    assert_eq!([0, 1, 2, 3].map(|line| excerpts.line(line)), [None, Some("[limits]"), Some("body = \"big\""), None]);
+}
+
+#[test]
+fn syntax_errors_are_reported_once_for_each_line() {
+    let errors = Folder::new("[limits]\nbody = 16 MB\n\nslow_client = \"1s\nanswer_wait = \"1s\"\n").errors();
+    assert_eq!(errors.iter().map(|error| error.place.line).collect::<Vec<_>>(), [2, 4]);
+}
