@@ -1,1 +1,8 @@
-fn main() {}
+//! The `mediator` command.
+
+mod cli;
+mod http;
+
+fn main() -> std::process::ExitCode {
+    cli::run()
+}

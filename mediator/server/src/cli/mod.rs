@@ -1,0 +1,100 @@
+//! The command line.
+
+mod bundle;
+mod check;
+mod demo;
+mod new;
+mod serve;
+
+use std::error::Error;
+use std::io::{self, Write};
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+
+type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
+
+const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
+
+#[derive(Parser)]
+#[command(name = "mediator", version, about)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Copy a built-in example to a folder, seed its database and serve it
+    Demo {
+        #[arg(value_enum, default_value_t)]
+        name: demo::Example,
+        #[command(flatten)]
+        server: Server,
+        /// Where the copy is kept [default: ./mediator-demo-NAME]
+        #[arg(long)]
+        dir: Option<PathBuf>,
+    },
+    /// Write a small working app
+    New {
+        /// A folder that is empty or does not exist yet
+        dir: PathBuf,
+    },
+    /// Check an app without touching its sources
+    Check {
+        /// The folder that holds mediator.toml
+        app: PathBuf,
+    },
+    /// Serve an app over HTTP
+    #[command(after_help = "MEDIATOR_LOG sets the log level: off, error, warn, info (the default), debug or trace.")]
+    Serve {
+        /// The folder that holds mediator.toml
+        app: PathBuf,
+        #[command(flatten)]
+        server: Server,
+    },
+}
+
+#[derive(Args)]
+struct Server {
+    /// The host and port to listen on; port 0 takes a free one
+    #[arg(long, value_name = "ADDR", default_value = DEFAULT_ADDRESS, value_parser = resolve)]
+    listen: SocketAddr,
+}
+
+pub fn run() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Check { app } => return check::run(&app),
+        Command::Demo { name, server, dir } => demo::run(name, server.listen, dir),
+        Command::New { dir } => new::run(&dir),
+        Command::Serve { app, server } => serve::run(&app, server.listen, |_| String::new()),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            show(io::stderr(), &format!("error: {error}\n"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn resolve(address: &str) -> Result<SocketAddr> {
+    let found = address.to_socket_addrs().ok().and_then(|mut addresses| addresses.next());
+    found.ok_or_else(|| format!("expected a known host and a port, such as {DEFAULT_ADDRESS}").into())
+}
+
+/// Unlike `print!`, carries on when nobody reads the stream any more, as in `mediator check . | head`.
+fn show(mut stream: impl Write, text: &str) {
+    let _ = stream.write_all(text.as_bytes());
+}
+
+/// `path` as one word of a shell command.
+fn shell_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if text.chars().all(|character| character.is_alphanumeric() || "_-./".contains(character)) {
+        return text.into_owned();
+    }
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
