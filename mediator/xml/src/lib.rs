@@ -9,6 +9,8 @@ mod names;
 mod parse;
 mod scalar;
 mod schema;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 pub use decode::{decode, decode_text};

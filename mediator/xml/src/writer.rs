@@ -135,7 +135,7 @@ impl Writer {
         // `xsi:type` can name a type in no namespace only where there is no default namespace.
         let has_plain_type = element.attribute_in("type", Some(XSI)).is_some_and(|name| !name.starts_with('{'));
         match namespace {
-            Some(namespace) if has_plain_type || namespace == XML => {
+            Some(namespace) if has_plain_type => {
                 let prefix = self.prefix_for(namespace);
                 self.start(format!("{prefix}:{local}")).bind(&prefix, namespace).bind("", "")
             }

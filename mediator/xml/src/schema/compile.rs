@@ -26,7 +26,7 @@ pub(super) fn compile(files: &[SchemaFile]) -> Result<(Model, Validator), Vec<Di
         .map(|failure| diagnostic(files, failure.location(), &failure.error().to_string()))
         .chain(set.parsing_errors.iter().map(|error| diagnose(files, error)))
         .collect();
-    for problem in extraction.problems.into_iter().chain(deferred_problems(set)).chain(validator.problems()) {
+    for problem in deferred_problems(set).chain(validator.problems()) {
         errors.push(diagnostic(files, set.locate(problem.source.as_ref()).as_ref(), &problem.message));
     }
     if !errors.is_empty() {
@@ -39,6 +39,7 @@ pub(super) fn compile(files: &[SchemaFile]) -> Result<(Model, Validator), Vec<Di
 
 fn build(files: &[SchemaFile], roots: &[&SchemaFile]) -> Result<SchemaSet, SchemaError> {
     let mut builder = SchemaSetBuilder::xsd11_with_loader(Box::new(files::Loader(files.to_vec())));
+    builder.set_location_rewriter(files::Loader(files.to_vec()));
     for root in roots {
         builder.try_add(&files::location_of(root))?;
     }
@@ -86,6 +87,8 @@ const COMMON_TYPES: [&str; 10] =
 
 /// The local name in a message such as "Type '{urn:a}b' not found".
 fn unknown_name(message: &str) -> Option<&str> {
-    let (before, _) = message.split_once("' not found")?;
-    before.rsplit(['\'', '}', ':']).next()
+    let is_about_unknown = message.contains("not found") || message.contains("does not resolve");
+    let quoted = message.split('\'').nth(1).filter(|_| is_about_unknown);
+    let group = message.split_once("unresolved group reference: ").map(|(_, name)| name);
+    quoted.or(group)?.rsplit(['}', ':']).next()
 }

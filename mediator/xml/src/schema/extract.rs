@@ -13,7 +13,6 @@ use xsd_schema::parser::frames::{
 };
 use xsd_schema::{AttributeGroupKey, ElementKey, ModelGroupKey, NameId, SchemaSet, TypeKey};
 
-use super::compile::Problem;
 use super::content::Content;
 use super::shape::{Member, Type};
 use super::{Global, values};
@@ -24,7 +23,6 @@ pub(super) struct Extraction {
     pub types: Vec<Type>,
     pub globals: BTreeMap<String, Global>,
     pub keys: Keys,
-    pub problems: Vec<Problem>,
 }
 
 /// The library's key for each of our numbers.
@@ -178,8 +176,6 @@ impl<'a> Extractor<'a> {
             return local.map(|key| self.declaration(key)).unwrap_or_default();
         };
         let Some(head) = set.lookup_element(reference.namespace, reference.local_name) else {
-            let message = format!("Element '{}' not found", name_of(set, reference.local_name, reference.namespace));
-            self.out.problems.push(Problem { source: particle.source.clone(), message });
             return Content::default();
         };
         let Some(names) = self.substitutes.get(&head) else { return self.declaration(head) };

@@ -5,7 +5,10 @@ use std::collections::HashSet;
 use mediator_diagnostic::{Diagnostic, Place, suggest};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use roxmltree::{Document, Node};
-use xsd_schema::{EmbeddedLoader, SchemaError, SchemaLoader, SchemaResolver, SchemaResult, has_embedded_schema};
+use xsd_schema::{
+    EmbeddedLoader, LocationRequest, LocationRewriter, SchemaError, SchemaLoader, SchemaResolver, SchemaResult,
+    has_embedded_schema,
+};
 
 use super::SchemaFile;
 
@@ -25,6 +28,10 @@ pub(super) fn index_of(files: &[SchemaFile], location: &str) -> Option<usize> {
     files.iter().position(|file| file.path == path)
 }
 
+fn resolve(files: &[SchemaFile], location: &str, base: &str) -> Option<usize> {
+    index_of(files, &SchemaResolver::new().resolve_location(location.trim_ascii(), base).ok()?)
+}
+
 #[derive(Debug)]
 pub(super) struct Loader(pub Vec<SchemaFile>);
 
@@ -39,6 +46,13 @@ impl SchemaLoader for Loader {
 
     fn can_load(&self, _location: &str) -> bool {
         true
+    }
+}
+
+/// Gives each file one location, however it is spelt, so that it is loaded once.
+impl LocationRewriter for Loader {
+    fn rewrite(&self, request: &LocationRequest, _resolver: &SchemaResolver) -> Option<String> {
+        resolve(&self.0, request.location, request.base_uri).map(|index| location_of(&self.0[index]))
     }
 }
 
@@ -85,20 +99,17 @@ fn parse(file: &SchemaFile) -> Result<Document<'_>, Diagnostic> {
 
 /// The files that one includes. The library would pass over a missing file and report only what follows from it.
 fn includes(files: &[SchemaFile], documents: &[Document], index: usize) -> Result<Vec<usize>, Vec<Diagnostic>> {
-    let resolver = SchemaResolver::new();
     let file = &files[index];
     let directives = documents[index].root_element().children();
-    let targets = all(directives.filter_map(|directive| {
+    all(directives.filter_map(|directive| {
         let location = directive.attribute("schemaLocation")?;
-        let resolved = resolver.resolve_location(location.trim_ascii(), &location_of(file)).ok();
         let is_import = directive.has_tag_name((XS, "import"));
-        match resolved.and_then(|resolved| index_of(files, &resolved)) {
+        match resolve(files, location, &location_of(file)) {
             Some(target) => (!is_import).then_some(Ok(target)),
             None if is_import && is_supplied(directive.attribute("namespace"), documents) => None,
             None => Some(Err(vec![missing(files, file, directive, location)])),
         }
-    }))?;
-    Ok(targets)
+    }))
 }
 
 /// An import may name a web address if the app has a copy of that schema.

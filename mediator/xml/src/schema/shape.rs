@@ -82,6 +82,8 @@ impl Shape {
     }
 
     /// Whether sorting the children by [`Field::position`] keeps a valid element valid and its meaning the same.
+    ///
+    /// An element with `xsi:type` may have further children, which belong after the fields.
     pub fn is_sortable(&self) -> bool {
         self.data().sortable
     }
