@@ -1,1 +1,23 @@
-//! Where instances are stored: SQLite or PostgreSQL.
+//! Where instances are stored: a SQLite file for one server, or PostgreSQL for several.
+//!
+//! The repository knows nothing of the engine, whose state it keeps as bytes. Each query is written once, in `write`,
+//! `read` or `worklist`, against a `session` that stands for either database.
+
+mod columns;
+mod error;
+mod fragments;
+mod group;
+mod migrate;
+mod model;
+mod postgres;
+mod read;
+mod repository;
+mod schema;
+mod session;
+mod sqlite;
+mod worklist;
+mod write;
+
+pub use error::RepositoryError;
+pub use model::*;
+pub use repository::Repository;
