@@ -1,0 +1,92 @@
+//! The syntax tree, and the parser that makes it.
+
+mod analysis;
+mod parser;
+mod paths;
+mod scanner;
+
+use std::ops::Range;
+
+pub(crate) use analysis::Uses;
+pub(crate) use parser::Parser;
+
+use crate::functions::Function;
+use crate::tree::Axis;
+use crate::{NodeKind, Value};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Expr {
+    pub kind: Kind,
+    /// Where it stands in the source, for messages.
+    pub span: Range<usize>,
+}
+
+/// Chains of operators are lists, so that only nesting makes the tree deep.
+#[derive(Clone, Debug)]
+pub(crate) enum Kind {
+    Literal(Value<'static>),
+    Variable(Box<str>),
+    Call(&'static Function, Vec<Expr>),
+    /// A call in a predicate that reads no context, as in `[amount = max($all/amount)]`. It is evaluated once.
+    Invariant(Box<Expr>),
+    Or(Vec<Expr>),
+    And(Vec<Expr>),
+    Compare(Box<Expr>, Vec<(Comparison, Expr)>),
+    Calculate(Box<Expr>, Vec<(Arithmetic, Expr)>),
+    Negate(Box<Expr>),
+    Union(Vec<Expr>),
+    Filter(Box<Expr>, Vec<Predicate>),
+    Path(Start, Vec<Step>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Modulo,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Start {
+    Context,
+    Root,
+    Nodes(Box<Expr>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Step {
+    pub axis: Axis,
+    pub test: Test,
+    pub predicates: Vec<Predicate>,
+    /// Of the test in the source.
+    pub offset: usize,
+}
+
+/// Each part that is present must match.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Test {
+    pub kind: Option<NodeKind>,
+    /// With its fingerprint.
+    pub local: Option<(Box<str>, u32)>,
+    /// Empty for names in no namespace.
+    pub namespace: Option<Box<str>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Predicate {
+    pub condition: Expr,
+    /// Whether a node's position, or the number of nodes, may matter to it.
+    pub positional: bool,
+}
