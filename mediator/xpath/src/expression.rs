@@ -64,9 +64,10 @@ impl Expression {
     }
 
     /// For each `$name/a/b[…]/c`: the variable, and its leading named child steps with their byte offsets.
+    /// A path in a predicate is listed too, behind the steps that lead to it: `$name/a[b]` gives `a/b` and `a`.
     pub fn child_paths(&self) -> Vec<(&str, Vec<(&str, usize)>)> {
         let mut found = Vec::new();
-        self.root.visit(&mut |expr| found.extend(expr.child_path()));
+        self.root.visit(&mut |expr| expr.child_paths(&mut found));
         found
     }
 

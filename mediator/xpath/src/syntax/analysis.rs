@@ -1,8 +1,13 @@
 //! What can be told about an expression without evaluating it.
 
+use mediator_xml::MAX_DEPTH;
+
 use super::{Comparison, Expr, Kind, Predicate, Start, Step};
 use crate::Value;
 use crate::tree::Axis;
+
+/// Names of nested elements, each with its offset in the source.
+type Fields<'e> = Vec<(&'e str, usize)>;
 
 /// The parts of its context that an expression reads.
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,13 +46,21 @@ impl Expr {
         }
     }
 
-    /// For `$name/a/b`, the variable and the leading named child steps with their offsets.
-    pub fn child_path(&self) -> Option<(&str, Vec<(&str, usize)>)> {
-        let Kind::Path(Start::Nodes(start), steps) = &self.kind else { return None };
+    /// If this is `$name/a/b[c]`, adds the variable with `a/b/c` and with `a/b`.
+    pub fn child_paths<'e>(&'e self, found: &mut Vec<(&'e str, Fields<'e>)>) {
+        let Kind::Path(Start::Nodes(start), steps) = &self.kind else { return };
         let start = if let Kind::Filter(filtered, _) = &start.kind { filtered } else { start };
-        let Kind::Variable(name) = &start.kind else { return None };
-        let fields: Vec<_> = steps.iter().map_while(|step| Some((step.child_name()?, step.offset))).collect();
-        (!fields.is_empty()).then_some((name, fields))
+        if let Kind::Variable(name) = &start.kind {
+            follow(Vec::new(), steps, &mut |fields| found.push((name, fields)));
+        }
+    }
+
+    /// Follows the relative paths in a predicate on `parents`.
+    fn follow_relative<'e>(&'e self, parents: &Fields<'e>, found: &mut dyn FnMut(Fields<'e>)) {
+        if let Kind::Path(Start::Context, steps) = &self.kind {
+            follow(parents.clone(), steps, found);
+        }
+        self.operands().into_iter().for_each(|operand| operand.follow_relative(parents, found));
     }
 
     /// The sub-expressions that share this one's context.
@@ -79,6 +92,19 @@ impl Expr {
             Kind::Variable(_) | Kind::Calculate(..) | Kind::Negate(_) => true,
             _ => false,
         }
+    }
+}
+
+/// Extends `fields` by the leading named child steps, as far as a document can nest.
+fn follow<'e>(mut fields: Fields<'e>, steps: &'e [Step], found: &mut dyn FnMut(Fields<'e>)) {
+    let known = fields.len();
+    for step in steps.iter().take(MAX_DEPTH - known) {
+        let Some(name) = step.child_name() else { break };
+        fields.push((name, step.offset));
+        step.predicates.iter().for_each(|predicate| predicate.condition.follow_relative(&fields, found));
+    }
+    if fields.len() > known {
+        found(fields);
     }
 }
 

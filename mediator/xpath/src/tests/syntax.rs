@@ -68,7 +68,10 @@ fn a_prefix_ends_where_the_expression_does() {
 fn variables_and_their_fields_are_listed_with_offsets() {
     let expression = exact("$a-1 + $o/line[n = abs($i)]/price/@x + count($o//z | $p[1]/q)");
     assert_eq!(expression.variables(), [("a-1", 0), ("o", 7), ("i", 23), ("o", 45), ("p", 53)]);
-    assert_eq!(expression.child_paths(), [("o", vec![("line", 10), ("price", 28)]), ("p", vec![("q", 59)])]);
+    assert_eq!(
+        expression.child_paths(),
+        [("o", vec![("line", 10), ("n", 15)]), ("o", vec![("line", 10), ("price", 28)]), ("p", vec![("q", 59)])]
+    );
 }
 
 #[test]
