@@ -1,0 +1,133 @@
+mod compile;
+mod flow;
+mod insert;
+mod query;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use mediator_diagnostic::Diagnostic;
+use mediator_sources::{PluginChoice, Source, SourceSettings, Statement};
+use mediator_xml::Element;
+use tempfile::TempDir;
+
+use crate::{Closed, Output, Page, PageError, Request};
+
+const NAMESPACES: &str = r#"xmlns:xsql="urn:oracle-xsql" xmlns:m="urn:mediator""#;
+
+const SHOP: &str = r#"
+    create table customers (id integer primary key, name text, code text, since date, "Unit Price" numeric(8, 2));
+    insert into customers values (1, 'Ada <&>', '007', '2025-04-07', 1.25), (2, 'O''Brian', '7', null, null),
+        (3, '', null, null, null);
+    create table orders (id integer primary key, note text default 'none', due date, count smallint check (count > 0),
+        paid boolean, twice integer generated always as (id * 2) stored, "Unit Price" numeric(8, 2))"#;
+
+fn compile(text: &str) -> Result<Page, Vec<Diagnostic>> {
+    Page::compile("pages/a.xsql", &text.replace("NS", NAMESPACES), &["shop".to_owned()].into())
+}
+
+/// A page with this content in a root `<p>`.
+fn page(content: &str) -> Page {
+    compile(&format!(r#"<p NS connection="shop">{content}</p>"#)).unwrap()
+}
+
+/// A page that is one query.
+fn query(attributes: &str, sql: &str) -> Page {
+    compile(&format!(r#"<xsql:query NS connection="shop" {attributes}><![CDATA[{sql}]]></xsql:query>"#)).unwrap()
+}
+
+fn pairs(pairs: &[(&str, &str)]) -> Vec<(String, String)> {
+    pairs.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect()
+}
+
+/// The output without its XML declaration, once it is known to be well-formed.
+fn body(output: &str) -> String {
+    Element::parse(output).unwrap();
+    output.strip_prefix("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n").unwrap().trim_end().to_owned()
+}
+
+#[derive(Default)]
+struct Recorder(Vec<(String, bool)>);
+
+impl Output for Recorder {
+    async fn send(&mut self, chunk: String, last: bool) -> Result<(), Closed> {
+        self.0.push((chunk, last));
+        Ok(())
+    }
+}
+
+/// Reads a page that is small enough to come as one chunk.
+async fn read(page: &Page, request: Request<'_>, source: Option<&Source>) -> Result<String, PageError> {
+    let mut out = Recorder::default();
+    page.read(&request, source, &mut out).await.inspect_err(|_| assert!(out.0.is_empty()))?;
+    let [(chunk, true)] = &out.0[..] else { panic!("not one last chunk: {:?}", out.0) };
+    Ok(body(chunk))
+}
+
+struct Shop {
+    source: Source,
+    _folder: TempDir,
+}
+
+impl Shop {
+    /// The same tables in SQLite and in PostgreSQL.
+    async fn both() -> [Shop; 2] {
+        [Self::open("sqlite", "shop.db".to_owned()).await, Self::open("postgres", new_database().await).await]
+    }
+
+    async fn open(plugin: &str, url: String) -> Shop {
+        let folder = TempDir::new().unwrap();
+        std::fs::write(folder.path().join("shop.db"), "").unwrap();
+        let settings = SourceSettings {
+            name: "shop".to_owned(),
+            plugin: PluginChoice::Linked(plugin.to_owned()),
+            app_folder: folder.path().to_owned(),
+            options: BTreeMap::from([("url".to_owned(), url)]),
+            pool_size: 3,
+            timeout: Duration::from_secs(60),
+            receipts: false,
+        };
+        let shop = Shop { source: Source::open(&settings).unwrap(), _folder: folder };
+        shop.run(SHOP).await;
+        shop
+    }
+
+    async fn run(&self, script: &str) {
+        let mut tx = self.source.begin();
+        let statements = script.split(';').map(|sql| Statement { sql: sql.to_owned(), params: Vec::new() });
+        tx.execute(statements.collect()).await.unwrap();
+        tx.commit().await.unwrap();
+    }
+
+    async fn get(&self, page: &Page, parameters: &[(&str, &str)]) -> Result<String, PageError> {
+        let parameters = pairs(parameters);
+        read(page, Request { parameters: &parameters, agent: Some("ada"), ..Request::default() }, Some(&self.source))
+            .await
+    }
+
+    /// The columns of all rows, without elements around them.
+    async fn cells(&self, sql: &str, parameters: &[(&str, &str)]) -> String {
+        let page = page(&format!(r#"<xsql:query rowset-element="" row-element=""><![CDATA[{sql}]]></xsql:query>"#));
+        let output = self.get(&page, parameters).await.unwrap_or_else(|error| panic!("{sql}: {error:?}"));
+        output["<p>".len()..output.len() - "</p>".len()].to_owned()
+    }
+
+    async fn post(&self, page: &Page, document: &str) -> Result<String, PageError> {
+        let posted = Element::parse(document).unwrap();
+        let mut tx = self.source.begin();
+        let output = page.write(&Request { posted: Some(&posted), ..Request::default() }, Some(&mut tx)).await?;
+        tx.commit().await.unwrap();
+        Ok(body(&output))
+    }
+}
+
+async fn new_database() -> String {
+    let server =
+        std::env::var("MEDIATOR_TEST_POSTGRES").expect("these tests need PostgreSQL: start them with tests/run");
+    let (client, connection) = tokio_postgres::connect(&server, tokio_postgres::NoTls).await.unwrap();
+    tokio::spawn(connection);
+    let name = format!("pages_{}", fastrand::u64(..));
+    client.batch_execute(&format!("create database {name}")).await.unwrap();
+    let (before, after) = server.rsplit_once("/postgres").unwrap();
+    format!("{before}/{name}{after}")
+}
