@@ -1,9 +1,17 @@
 //! Business documents, their differences, and the one merge.
+//!
+//! The unit of change is a top-level field: all children of the root with one name, one attribute of the root
+//! (`@name`), or the root's own text (`#text`).
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub enum OnConflict {
-    #[default]
-    Merge,
-    Fail,
-    Overwrite,
-}
+mod document;
+mod fields;
+mod merge;
+mod overlay;
+
+pub use document::{Document, Version, weight};
+pub use fields::{changed_fields, copy_fields, insert_child};
+pub use merge::{Conflict, OnConflict, conflicts, merge};
+pub use overlay::overlay;
+
+#[cfg(test)]
+mod tests;

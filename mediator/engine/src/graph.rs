@@ -15,8 +15,15 @@ pub type NodeId = usize;
 pub const EXCEPTION: &str = "Exception";
 
 /// The built-in exceptions, each directly under [`EXCEPTION`].
-pub const BUILT_IN_EXCEPTIONS: [&str; 7] =
-    ["Timeout", "PushConflict", "MissingOriginal", "SourceFailure", "ProgramFailure", "InvalidDocument", "ExpressionError"];
+pub const BUILT_IN_EXCEPTIONS: [&str; 7] = [
+    "Timeout",
+    "PushConflict",
+    "MissingOriginal",
+    "SourceFailure",
+    "ProgramFailure",
+    "InvalidDocument",
+    "ExpressionError",
+];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Graph {
@@ -101,6 +108,8 @@ pub struct DocumentVariable {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Binding {
     pub collection: String,
+    /// The collection's key column.
+    pub key: String,
     /// `None` is direct access: every read and write goes to the source.
     pub policies: Option<(Refresh, Push)>,
     pub on_conflict: OnConflict,
@@ -158,28 +167,67 @@ pub struct Formula {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Op {
     Jump(NodeId),
+    /// Unsets variables and unbinds documents, so that a declaration inside a loop starts afresh each time round.
+    Reset(Vec<Slot>),
     /// Goes on to the next node if the condition holds.
-    Branch { condition: Formula, otherwise: NodeId },
-    Assign { variable: usize, value: Formula },
+    Branch {
+        condition: Formula,
+        otherwise: NodeId,
+    },
+    Assign {
+        variable: usize,
+        value: Formula,
+    },
     Edit(Edit),
-    Open { document: usize, key: Formula },
-    ForceRefresh { document: usize },
-    ForcePush { document: usize },
-    Delete { document: usize },
+    Open {
+        document: usize,
+        key: Formula,
+    },
+    ForceRefresh {
+        document: usize,
+    },
+    ForcePush {
+        document: usize,
+    },
+    Delete {
+        document: usize,
+    },
     Activity(Activity),
     /// Takes the snapshot that the `NextItem` after it walks.
-    BeginLoop { item: usize, list: Formula },
-    NextItem { item: usize, done: NodeId },
+    BeginLoop {
+        item: usize,
+        list: Formula,
+    },
+    NextItem {
+        item: usize,
+        done: NodeId,
+    },
     /// Starts a branch at each node, and goes on at `join` when all have reached their `EndBranch`.
-    Fork { branches: Vec<NodeId>, join: NodeId },
+    Fork {
+        branches: Vec<NodeId>,
+        join: NodeId,
+    },
     /// Starts a branch for each item, at the next node.
-    ForkEach { item: usize, list: Formula, join: NodeId },
+    ForkEach {
+        item: usize,
+        list: Formula,
+        join: NodeId,
+    },
     EndBranch,
     /// `arguments` are the caller's slots, in the order of the callee's parameters.
-    Call { process: usize, arguments: Vec<Slot> },
-    Wait { milliseconds: i64 },
-    Await { condition: Formula },
-    Raise { exception: String },
+    Call {
+        process: usize,
+        arguments: Vec<Slot>,
+    },
+    Wait {
+        milliseconds: i64,
+    },
+    Await {
+        condition: Formula,
+    },
+    Raise {
+        exception: String,
+    },
     /// Ends the process and all its branches. A process's last node is one.
     End,
 }
@@ -247,5 +295,15 @@ impl Process {
             Slot::Document(index) => &self.documents[index].name,
             Slot::Item(index) => &self.items[index],
         }
+    }
+
+    /// The names of the documents among `slots`, and those of the variables.
+    pub fn names_by_kind(&self, slots: impl Iterator<Item = Slot>) -> (Vec<&str>, Vec<&str>) {
+        let (mut documents, mut variables) = (Vec::new(), Vec::new());
+        for slot in slots {
+            let names = if matches!(slot, Slot::Variable(_)) { &mut variables } else { &mut documents };
+            names.push(self.name_of(slot));
+        }
+        (documents, variables)
     }
 }

@@ -1,3 +1,30 @@
 //! Runs a graph of nodes, without I/O or a clock.
+//!
+//! An [`Instance`] takes an event (a start, a result, a timer, what a source said) and runs until every branch
+//! waits or one needs a source. What changed is collected with [`Instance::take_changes`] for the caller to store.
+//! A branch is never interrupted by its siblings between two waits.
 
+mod access;
+mod activity;
+mod control;
+mod copy;
+mod data;
+mod definition;
+mod effects;
+mod evaluate;
+mod exceptions;
 pub mod graph;
+mod instance;
+mod state;
+mod statements;
+mod storage;
+
+pub use access::{Access, Locator, Next, Pull, Write, WriteKind};
+pub use activity::{Accepted, Invocation, OpenActivity};
+pub use data::{Data, Input, Refusal};
+pub use definition::{Definition, DefinitionError};
+pub use effects::{Assignee, Effect, Event, EventKind};
+pub use exceptions::Fault;
+pub use instance::Instance;
+pub use state::{BranchId, Status};
+pub use storage::{Changes, Unreadable};

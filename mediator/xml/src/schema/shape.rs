@@ -76,6 +76,10 @@ impl Shape {
         attributes.iter().position(|found| found.name.local == local).map(|at| self.field_at(attributes, at))
     }
 
+    pub fn has_attributes(&self) -> bool {
+        !self.data().attributes.is_empty()
+    }
+
     /// Whether children that are not fields may be valid, through a wildcard or `xs:anyType`.
     pub fn is_open(&self) -> bool {
         self.data().open

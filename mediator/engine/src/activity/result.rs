@@ -1,0 +1,316 @@
+//! Taking a result: check it, bring its changes into the copies, and say what must be pushed with it.
+
+use std::collections::BTreeSet;
+
+use mediator_document::{Conflict, Document, OnConflict, changed_fields, conflicts, copy_fields, overlay};
+use mediator_xml::Element;
+
+use super::OpenActivity;
+use crate::access::{Write, WriteKind};
+use crate::copy::{Copy, Declared};
+use crate::data::{Input, Refusal, missing};
+use crate::effects::{Event, EventKind};
+use crate::graph::{Argument, Mode, Slot};
+use crate::instance::Instance;
+use crate::state::{Address, BranchId, Seen, View};
+
+type Fields = BTreeSet<String>;
+
+/// A valid result. The instance is unchanged until [`Instance::complete_activity`].
+pub struct Accepted {
+    /// What commits together with the result.
+    pub writes: Vec<Write>,
+    pid: i64,
+    branch: BranchId,
+    agent: String,
+    view: View,
+    values: Vec<(usize, String)>,
+    /// The copies that change without a push.
+    copies: Vec<(Address, Copy)>,
+}
+
+/// Why a result was not accepted.
+enum Rejection {
+    Refused(Refusal),
+    /// Another branch has changed the same fields. The `Seen` has taken note of that.
+    Contested(Box<Seen>, Vec<Conflict>),
+}
+
+impl<T: Into<Refusal>> From<T> for Rejection {
+    fn from(refusal: T) -> Self {
+        Rejection::Refused(refusal.into())
+    }
+}
+
+impl Instance {
+    /// Checks a result for an open activity. Of a refused one, only a conflict leaves something to store: its version.
+    pub fn accept(
+        &mut self,
+        pid: i64,
+        agent: &str,
+        version: Option<&str>,
+        input: &Input,
+        now: i64,
+    ) -> Result<Accepted, Refusal> {
+        self.require_running()?;
+        let open =
+            self.activity(pid).filter(|open| open.offer.due.is_none_or(|due| now < due)).ok_or(Refusal::Overdue)?;
+        let view = open.view(agent, version)?.clone();
+        let (branch, agent) = (open.branch, agent.to_owned());
+        let mut accepted =
+            Accepted { writes: Vec::new(), pid, branch, agent, view, values: Vec::new(), copies: Vec::new() };
+        match open.take(input, &mut accepted) {
+            Ok(()) => Ok(accepted),
+            Err(Rejection::Refused(refusal)) => Err(refusal),
+            Err(Rejection::Contested(seen, fields)) => Err(self.conflict(&accepted, *seen, fields)),
+        }
+    }
+
+    /// One of the result's pushes has met `theirs`, an original with conflicting changes.
+    pub fn push_conflicted(
+        &mut self,
+        accepted: &Accepted,
+        write: &Write,
+        theirs: &Element,
+        fields: Vec<Conflict>,
+    ) -> Refusal {
+        let found = self.open_at(accepted.branch).and_then(|open| {
+            let mut results = open.document_results(&accepted.view);
+            results
+                .find(|(_, _, address)| *address == write.address)
+                .map(|(argument, seen, _)| (argument, seen.clone()))
+        });
+        let (Some((argument, mut seen)), WriteKind::Update { base, .. }) = (found, &write.kind) else {
+            return Refusal::UnknownVersion;
+        };
+        let declared = self.declared(&self.definition, write.address);
+        let contested: Fields = fields.iter().map(|conflict| conflict.field.clone()).collect();
+        let editable = contested.iter().filter(|field| may_change(argument, field)).cloned().collect();
+        seen.original.get_or_insert_with(|| base.clone());
+        patch(&mut seen.original, theirs, &contested, declared);
+        patch(&mut seen.shown, theirs, &editable, declared);
+        seen.acknowledged.extend(contested);
+        self.conflict(accepted, seen, fields)
+    }
+
+    fn conflict(&mut self, accepted: &Accepted, seen: Seen, fields: Vec<Conflict>) -> Refusal {
+        let name = self.open_at(accepted.branch).and_then(|open| open.argument_names().nth(seen.argument));
+        let document = name.map(|(_, name)| name.to_owned()).unwrap_or_default();
+        let updated = |known: &Seen| if known.argument == seen.argument { seen.clone() } else { known.clone() };
+        let view = View::new(accepted.view.documents.iter().map(updated).collect());
+        let version = view.version.clone();
+        // Not as handed: a client that merely posts again must not overwrite what it has never looked at.
+        self.keep_view(accepted.branch, view, None);
+        Refusal::Conflict { document, fields, version }
+    }
+
+    /// The sources have taken the result's writes, and the instance runs on.
+    pub fn complete_activity(&mut self, accepted: Accepted, now: i64) {
+        let Accepted { writes, pid, branch: id, agent, view, values, copies } = accepted;
+        let definition = &*self.definition.clone();
+        let Some(activity) = self.activity_node(definition, id) else { return };
+        let process = self.process(definition, id);
+        self.record(Event {
+            activity: Some((activity.name.clone(), pid)),
+            documents: self.versions_shown(id, activity, &view),
+            variables: values
+                .iter()
+                .map(|(index, value)| (process.variables[*index].name.clone(), value.clone()))
+                .collect(),
+            ..Event::by(EventKind::ActivityCompleted, &agent)
+        });
+        values.into_iter().for_each(|(variable, value)| self.set_value(id, variable, Some(value)));
+        copies.into_iter().for_each(|(address, copy)| self.set_copy(address, copy));
+        writes.into_iter().for_each(|write| self.take_write(id, write));
+        self.go_to(id, self.branch(id).node + 1);
+        self.add_performer(&activity.name, &agent);
+        self.head.work = 0;
+        self.run(Some(id), now);
+    }
+}
+
+impl<'i> OpenActivity<'i> {
+    fn document_results<'v>(&self, view: &'v View) -> impl Iterator<Item = (&'i Argument, &'v Seen, Address)> {
+        let Self { instance, branch, activity, .. } = *self;
+        view.documents.iter().filter_map(move |seen| match &activity.arguments[seen.argument] {
+            argument @ Argument { slot: Slot::Document(document), mode: Mode::InOut | Mode::Out, .. } => {
+                Some((argument, seen, instance.address(branch, *document)))
+            }
+            _ => None,
+        })
+    }
+
+    fn take(&self, input: &Input, accepted: &mut Accepted) -> Result<(), Rejection> {
+        let instance = self.instance;
+        let process = instance.process(&instance.definition, self.branch);
+        let results = || self.activity.arguments.iter().filter(|argument| argument.mode.writes());
+        let (documents, variables) = process.names_by_kind(results().map(|argument| argument.slot));
+        input.check_names(&format!("the result of {}", self.name()), &documents, &variables)?;
+        let absent = |argument: &Argument, kind| match argument.mode {
+            Mode::Out if !argument.optional => Err(missing(self.name(), kind, process.name_of(argument.slot))),
+            _ => Ok(()),
+        };
+        for argument in results() {
+            let Slot::Variable(index) = argument.slot else { continue };
+            let variable = &process.variables[index];
+            match input.variable(variable)? {
+                // Sent back as it came, so it must not undo what another branch has set since.
+                Some(value) if self.variables().iter().any(|shown| shown.0 == variable.name && shown.1 == value) => {}
+                Some(value) => accepted.values.push((index, value)),
+                None => absent(argument, "variable")?,
+            }
+        }
+        let mut edits: Vec<Edited> = Vec::new();
+        for (argument, seen, address) in self.document_results(&accepted.view) {
+            let name = process.name_of(argument.slot);
+            if edits.iter().any(|edit| edit.address == address) && input.document(name)?.is_some() {
+                return Err(Refusal::Invalid(format!("`{name}` is the same document as another that is sent")).into());
+            }
+            match input.document(name)? {
+                Some(posted) => edits.push(Edited::new(instance, argument, seen, address, posted)?),
+                None => absent(argument, "document")?,
+            }
+        }
+        for edit in edits {
+            let (copy, Edited { declared, address, .. }) = (edit.bring_in()?, edit);
+            match declared.pushes_at_once().then(|| Write::push(declared, address, &copy)).flatten() {
+                Some(write) => accepted.writes.push(write),
+                None => accepted.copies.push((address, copy)),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn may_change(argument: &Argument, field: &str) -> bool {
+    argument.fields.as_ref().is_none_or(|fields| fields.iter().any(|allowed| allowed == field))
+}
+
+fn patch(document: &mut Option<Document>, from: &Element, fields: &Fields, declared: Declared) {
+    if !fields.is_empty() {
+        copy_fields(
+            document.get_or_insert_with(|| Document::new(declared.empty())).edit(),
+            from,
+            fields,
+            declared.shape,
+        );
+    }
+}
+
+/// A document as its performer left it.
+struct Edited<'a> {
+    declared: Declared<'a>,
+    address: Address,
+    seen: &'a Seen,
+    /// The copy to bring it into.
+    copy: &'a Copy,
+    /// It was shown from the source, and not from the copy.
+    follows_source: bool,
+    root: Element,
+    changed: Fields,
+}
+
+impl<'a> Edited<'a> {
+    fn new(
+        instance: &'a Instance,
+        argument: &Argument,
+        seen: &'a Seen,
+        address: Address,
+        posted: &Element,
+    ) -> Result<Self, Refusal> {
+        let declared = instance.declared(&instance.definition, address);
+        let empty = declared.empty();
+        let shown = seen.shown.as_ref().map_or(&empty, Document::root);
+        let root = overlay(shown, posted, declared.shape);
+        let changed = changed_fields(shown, &root, declared.shape);
+
+        // If another branch has bound the variable to another original, the result still belongs to the one it saw.
+        let key = |copy: &'a Copy| copy.base.as_ref().map(|base| declared.key_of(base.root()));
+        let live = instance.copy(address);
+        let copy = if seen.copy.base.is_none() || key(live) == key(&seen.copy) { live } else { &seen.copy };
+
+        let follows_source = argument.mode.reads() && declared.refreshes();
+        let edited = Self { declared, address, seen, copy, follows_source, root, changed };
+        edited.validate(&edited.root)?;
+        for field in &edited.changed {
+            let name = declared.name;
+            if copy.base.is_some() && declared.is_key(field) {
+                return Err(Refusal::Invalid(format!("{name}/{field}: the key cannot be changed")));
+            }
+            if !may_change(argument, field) {
+                let allowed = argument.fields.as_deref().unwrap_or_default().join(", ");
+                return Err(Refusal::Invalid(format!("{name}/{field}: this activity may change only {allowed}")));
+            }
+        }
+        Ok(edited)
+    }
+
+    fn validate(&self, root: &Element) -> Result<(), Refusal> {
+        let declared = self.declared;
+        Ok(if self.copy.base.is_some() {
+            declared.validate(root)
+        } else {
+            declared.validate_new(root, declared.pushes_at_once())
+        }?)
+    }
+
+    fn differences(&self, a: &Option<Document>, b: &Option<Document>) -> Fields {
+        let empty = self.declared.empty();
+        changed_fields(
+            a.as_ref().map_or(&empty, Document::root),
+            b.as_ref().map_or(&empty, Document::root),
+            self.declared.shape,
+        )
+    }
+
+    /// The copy with the performer's changes, and with its base set to the values that the performer started from.
+    fn bring_in(&self) -> Result<Copy, Rejection> {
+        let Self { declared, seen, changed, .. } = self;
+        let rule = declared.binding.map_or(OnConflict::Merge, |binding| binding.on_conflict);
+        let moved = self.differences(&seen.copy.current, &self.copy.current);
+        let unpushed = if self.copy.base.is_some() {
+            self.differences(&self.copy.base, &self.copy.current)
+        } else {
+            moved.clone()
+        };
+
+        // What a sibling has pushed or pulled is in the source, where the push will meet it.
+        let mut contested = changed & &moved;
+        contested.retain(|field| rule != OnConflict::Overwrite && (!self.follows_source || unpushed.contains(field)));
+        if !contested.is_empty() {
+            return Err(self.contest(&contested));
+        }
+
+        let mut copy = self.copy.clone();
+        if let Some(original) = &seen.original {
+            let mut newer = seen.acknowledged.clone();
+            if self.follows_source && rule == OnConflict::Fail {
+                newer.extend(self.differences(&copy.base, &seen.original));
+            } else if self.follows_source {
+                newer.extend(&self.differences(&seen.copy.base, &seen.original) - &moved);
+                newer.extend(changed.iter().cloned());
+            }
+            newer.retain(|field| changed.contains(field) || !unpushed.contains(field));
+            patch(&mut copy.base, original.root(), &newer, *declared);
+            patch(&mut copy.current, original.root(), &newer, *declared);
+        }
+        let merged = copy.current.get_or_insert_with(|| Document::new(declared.empty())).edit();
+        if moved.is_empty() && seen.original.is_none() {
+            merged.clone_from(&self.root);
+        } else {
+            copy_fields(merged, &self.root, changed, declared.shape);
+            self.validate(merged)?;
+        }
+        Ok(copy)
+    }
+
+    fn contest(&self, fields: &Fields) -> Rejection {
+        let empty = self.declared.empty();
+        let theirs = self.copy.current.as_ref().map_or(&empty, Document::root);
+        let mut seen = self.seen.clone();
+        patch(&mut seen.shown, theirs, fields, self.declared);
+        patch(&mut seen.copy.current, theirs, fields, self.declared);
+        seen.acknowledged.retain(|field| !fields.contains(field));
+        Rejection::Contested(Box::new(seen), conflicts(fields, &self.root, theirs))
+    }
+}

@@ -1,0 +1,87 @@
+use mediator_document::Document;
+use mediator_xml::{Element, Invalid, Shape, unescape_name};
+use serde::{Deserialize, Serialize};
+
+use crate::graph::{Binding, Push, Refresh};
+
+/// The value of a document variable.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Copy {
+    /// `None` while the variable is unbound.
+    pub current: Option<Document>,
+    /// Each field as it was last pulled or pushed. `None` while there is no original.
+    pub base: Option<Document>,
+}
+
+impl Copy {
+    pub fn local(document: Document) -> Self {
+        Self { current: Some(document), base: None }
+    }
+
+    pub fn pulled(document: Document) -> Self {
+        Self { current: Some(document.clone()), base: Some(document) }
+    }
+
+    pub fn documents_mut(&mut self) -> impl Iterator<Item = &mut Document> {
+        self.current.iter_mut().chain(&mut self.base)
+    }
+}
+
+/// The declaration that governs a copy. For a parameter of a call, that is the caller's.
+#[derive(Clone, Copy)]
+pub(crate) struct Declared<'d> {
+    pub name: &'d str,
+    pub type_name: Option<&'d str>,
+    pub shape: Option<&'d Shape>,
+    pub binding: Option<&'d Binding>,
+}
+
+impl<'d> Declared<'d> {
+    pub fn refreshes(&self) -> bool {
+        self.binding.is_some_and(|binding| binding.refresh() == Refresh::Always)
+    }
+
+    pub fn pushes_at_once(&self) -> bool {
+        self.binding.is_some_and(|binding| binding.push() == Push::Immediate)
+    }
+
+    pub fn is_direct(&self) -> bool {
+        self.binding.is_some_and(|binding| binding.policies.is_none())
+    }
+
+    pub fn empty(&self) -> Element {
+        Element::new(self.name)
+    }
+
+    pub fn is_key(&self, field: &str) -> bool {
+        self.binding.is_some_and(|binding| unescape_name(field).to_lowercase() == binding.key.to_lowercase())
+    }
+
+    pub fn key_of<'e>(&self, root: &'e Element) -> Option<&'e Element> {
+        root.elements().find(|field| self.is_key(&field.name.local))
+    }
+
+    pub fn validate(&self, root: &Element) -> Result<(), Invalid> {
+        self.shape.map_or(Ok(()), |shape| shape.validate(root))
+    }
+
+    /// Checks a document that has no original yet, and so may lack what the source will generate: its key, and
+    /// if the insert follows at once, any field. What the insert returns is checked in full.
+    pub fn validate_new(&self, root: &Element, inserting: bool) -> Result<(), Invalid> {
+        let (Some(shape), Some(_)) = (self.shape, self.binding) else { return self.validate(root) };
+        let missing: Vec<_> =
+            shape.fields().filter(|field| field.required && root.child(&field.name.local).is_none()).collect();
+        if missing.is_empty() || !(inserting || missing.iter().all(|field| self.is_key(&field.name.local))) {
+            return shape.validate(root);
+        }
+        root.elements().try_for_each(|child| match shape.field(&child.name.local) {
+            Some(field) => field.shape.validate(child).map_err(|invalid| self.inside(invalid)),
+            None if shape.is_open() => Ok(()),
+            None => Err(self.inside(Invalid { path: child.name.local.clone(), message: "no such field".into() })),
+        })
+    }
+
+    fn inside(&self, invalid: Invalid) -> Invalid {
+        Invalid { path: format!("{}/{}", self.name, invalid.path), ..invalid }
+    }
+}

@@ -1,0 +1,95 @@
+use mediator_document::Version;
+use mediator_xml::{SchemaFile, Schemas, Shape};
+use mediator_xpath::{Dialect, Expression};
+use serde::{Deserialize, Serialize};
+
+use crate::graph::{EXCEPTION, ExpressionId, Graph, Process};
+
+/// One version of an app's scripts and schemas, ready to run. An instance keeps the one that it started with.
+pub struct Definition {
+    graph: Graph,
+    schemas: Schemas,
+    expressions: Vec<Expression>,
+    /// By process and document.
+    shapes: Vec<Vec<Option<Shape>>>,
+    encoded: Vec<u8>,
+    version: Version,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct DefinitionError(String);
+
+/// The compiled graph is stored, and not the script, so that a later compiler cannot move a node under an instance.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    graph: Graph,
+    schema_files: Vec<SchemaFile>,
+}
+
+impl Definition {
+    pub fn new(graph: Graph, schema_files: Vec<SchemaFile>, schemas: Schemas) -> Result<Self, DefinitionError> {
+        let parse = |text: &String| {
+            Expression::parse(text, Dialect::Exact)
+                .map_err(|error| DefinitionError(format!("{text}: {}", error.message)))
+        };
+        let shape = |name: &str| schemas.shape(name).ok_or_else(|| DefinitionError(format!("no type `{name}`")));
+        let shapes_of = |process: &Process| {
+            process.documents.iter().map(|document| document.type_name.as_deref().map(shape).transpose()).collect()
+        };
+        let expressions = graph.expressions.iter().map(parse).collect::<Result<_, _>>()?;
+        let shapes = graph.processes.iter().map(shapes_of).collect::<Result<_, _>>()?;
+        let stored = Stored { graph, schema_files };
+        let encoded = crate::storage::encode(&stored);
+        Ok(Self { graph: stored.graph, schemas, expressions, shapes, version: Version::of(&encoded), encoded })
+    }
+
+    pub fn decode(encoded: &[u8]) -> Result<Self, DefinitionError> {
+        let stored: Stored = rmp_serde::from_slice(encoded).map_err(|error| DefinitionError(error.to_string()))?;
+        let schemas = Schemas::compile(&stored.schema_files)
+            .map_err(|problems| DefinitionError(problems.iter().map(|problem| format!("{problem}\n")).collect()))?;
+        Self::new(stored.graph, stored.schema_files, schemas)
+    }
+
+    pub fn encoded(&self) -> &[u8] {
+        &self.encoded
+    }
+
+    pub fn version(&self) -> &str {
+        self.version.as_str()
+    }
+
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    /// The index of the process with this wftype.
+    pub fn find(&self, wftype: &str) -> Option<usize> {
+        self.graph.processes.iter().position(|process| process.wftype == wftype)
+    }
+
+    pub(crate) fn expression(&self, id: ExpressionId) -> &Expression {
+        &self.expressions[id]
+    }
+
+    pub(crate) fn shape(&self, process: usize, document: usize) -> Option<&Shape> {
+        self.shapes[process][document].as_ref()
+    }
+
+    pub(crate) fn shape_named(&self, name: &str) -> Option<Shape> {
+        self.schemas.shape(name)
+    }
+
+    /// The exception itself, and then each ancestor.
+    pub(crate) fn ancestry<'a>(&'a self, exception: &'a str) -> impl Iterator<Item = &'a str> {
+        std::iter::successors(Some(exception), |name| {
+            (*name != EXCEPTION).then(|| self.graph.exceptions.get(*name).map_or(EXCEPTION, String::as_str))
+        })
+    }
+}
+
+impl std::fmt::Debug for Definition {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Definition({})", self.version)
+    }
+}

@@ -1,0 +1,156 @@
+//! What is stored of an instance. Its serialized form is part of the repository's format: add fields with defaults,
+//! and rename nothing.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use mediator_document::Document;
+use serde::{Deserialize, Serialize};
+
+use crate::copy::Copy;
+use crate::graph::NodeId;
+
+pub type BranchId = i64;
+
+pub(crate) const ROOT: BranchId = 0;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Status {
+    #[default]
+    Running,
+    Suspended,
+    Completed,
+    Cancelled,
+}
+
+/// What all branches share.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Head {
+    pub status: Status,
+    pub starter: String,
+    /// Tells a repeated start from a different one.
+    pub input_digest: String,
+    pub last_branch: BranchId,
+    pub last_pid: i64,
+    /// Who has performed each activity, by its name.
+    pub performers: BTreeMap<String, BTreeSet<String>>,
+    /// Work done since the last outside event.
+    pub work: u64,
+    /// Data has changed since the `await`s were last tested.
+    pub stirred: bool,
+    /// How many steps that write to a source have been decided, either way. Numbers the receipts.
+    pub source_steps: i64,
+}
+
+/// A thread of control: the instance's root, a parallel branch or a call.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Branch {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent: Option<BranchId>,
+    pub process: usize,
+    pub node: NodeId,
+    /// Forks between this and the start of its process. The branch at a declaration's depth holds its value.
+    pub depth: usize,
+    pub wait: Wait,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub values: BTreeMap<usize, String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub copies: BTreeMap<usize, Copy>,
+    /// Parameters that stand for a caller's copy.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub aliases: BTreeMap<usize, Address>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub cursors: BTreeMap<usize, Cursor>,
+    /// How often the activity at `node` has been offered again after a time-out.
+    pub retries: u32,
+    /// The message of the open incident. It stays open while the statement is tried again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub incident: Option<String>,
+}
+
+/// Where a document's copy is held.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Address {
+    pub branch: BranchId,
+    pub document: usize,
+}
+
+/// A loop's snapshot, and how many of its items have been taken.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Cursor {
+    pub list: Document,
+    pub taken: usize,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) enum Wait {
+    #[default]
+    Ready,
+    Source,
+    Activity(Box<Offer>),
+    /// Runs the statement at `node` when the time comes.
+    Timer(i64),
+    Condition {
+        poll_at: Option<i64>,
+    },
+    Children,
+    Incident {
+        retry_at: Option<i64>,
+    },
+    Ended,
+}
+
+impl Wait {
+    pub fn due(&self) -> Option<i64> {
+        match self {
+            Wait::Activity(offer) => offer.due,
+            Wait::Timer(due) => Some(*due),
+            Wait::Condition { poll_at: due } | Wait::Incident { retry_at: due } => *due,
+            Wait::Ready | Wait::Source | Wait::Children | Wait::Ended => None,
+        }
+    }
+}
+
+/// An open activity.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Offer {
+    pub pid: i64,
+    pub due: Option<i64>,
+    pub variables: Vec<(String, String)>,
+    /// The first is what the activity opened with.
+    pub views: Vec<View>,
+    /// The version that each caller last fetched, where that is not the first.
+    pub handed: BTreeMap<String, String>,
+}
+
+/// One `version` of an activity: what a result that echoes it is measured against.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct View {
+    pub version: String,
+    pub documents: Vec<Seen>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Seen {
+    /// An index into the activity's arguments.
+    pub argument: usize,
+    pub shown: Option<Document>,
+    /// The copy as this view knows it. Where the live one differs, a sibling has been at work.
+    pub copy: Copy,
+    /// The original as this view knows it, if it has read or met it.
+    pub original: Option<Document>,
+    /// Fields whose value in `original` the performer was told of in a conflict.
+    pub acknowledged: BTreeSet<String>,
+}
+
+impl Branch {
+    pub fn documents_mut(&mut self) -> impl Iterator<Item = &mut Document> {
+        let views = match &mut self.wait {
+            Wait::Activity(offer) => offer.views.as_mut_slice(),
+            _ => &mut [],
+        };
+        let seen = views.iter_mut().flat_map(|view| &mut view.documents);
+        seen.flat_map(|seen| seen.shown.iter_mut().chain(&mut seen.original).chain(seen.copy.documents_mut()))
+            .chain(self.copies.values_mut().flat_map(Copy::documents_mut))
+            .chain(self.cursors.values_mut().map(|cursor| &mut cursor.list))
+    }
+}
