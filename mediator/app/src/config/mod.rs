@@ -126,7 +126,8 @@ fn read_limits(mut section: Section) -> Limits {
 /// Whether a line of the file is safe to show: a heading, or one key that is known to be harmless. A misspelt key, a
 /// comment or a URL might give a secret away.
 pub(crate) fn holds_no_secret(line: &str) -> bool {
-    const HARMLESS_KEYS: &str = "keep_receipts plugin pool_size timeout receipts source table key roles body answer_wait source_retry slow_client";
+    const HARMLESS_KEYS: &str =
+        "keep_receipts plugin pool_size timeout receipts source table roles body answer_wait source_retry slow_client";
     let line = line.trim();
     match line.split_once('=') {
         Some((key, value)) => {

@@ -20,7 +20,7 @@ pub(super) fn read_sources(section: Section, folder: &Path) -> BTreeMap<String, 
 
 fn read_source(name: String, mut section: Section, folder: &Path) -> SourceSettings {
     let plugin = section.required("plugin", "sqlite", |plugin| choose_plugin(plugin, folder));
-    let pool_size = section.optional("pool_size", values::count(1..=1024)).unwrap_or(16);
+    let pool_size = section.optional("pool_size", values::count(2..=1024)).unwrap_or(16);
     let timeout = section.optional("timeout", values::duration(MILLISECOND..=DAY)).unwrap_or(Duration::from_secs(10));
     let receipts = section.optional("receipts", values::boolean).unwrap_or(true);
     let options = read_options(&mut section, plugin.as_ref());

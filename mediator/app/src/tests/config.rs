@@ -81,7 +81,7 @@ ada = "x"
         [
             "2:7 `repository.url` names no repository",
             "3:10 `sources.a` has no `url`",
-            "5:13 `sources.a.pool_size` is not a whole number from 1 to 1024",
+            "5:13 `sources.a.pool_size` is not a whole number from 2 to 1024",
             "6:11 `sources.a.timeout` is not a duration from 1ms to 1d",
             "7:12 `sources.a.receipts` is not a boolean",
             "10:7 `sources.b.url` has a `${` that starts no variable",
@@ -177,6 +177,7 @@ fn neither_messages_nor_excerpts_show_a_secret() {
         "[agents.a] # hunter2",
         "[agents]\na = \"hunter2\"",
         "[repository]\nurl = \"mysql://u:hunter2@db\"",
+        "[sources.a]\nplugin = \"sqlite\"\nkey = \"hunter2\"",
         "[sources.a]\nplugin = \"postgres://u:hunter2@db\"",
         "[sources.a]\nplugin = \"${SECRET}\"",
         "[sources.a]\nplugin = \"postgres\"\nurl = \"postgres://u:hunter2@${NOT_SET}\"",
