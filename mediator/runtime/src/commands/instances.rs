@@ -1,0 +1,224 @@
+//! Starting, showing and controlling instances.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use mediator_app::Agent;
+use mediator_engine::graph::Who;
+use mediator_engine::{Data, Event, Input, Instance, Status};
+use mediator_repository::Incident;
+use tokio::time::timeout;
+
+use super::{require_admin, until_uncontended};
+use crate::cache::{InstanceKey, Live};
+use crate::error::{Code, Error};
+use crate::message::Message;
+use crate::turn::{Turn, no_instance};
+use crate::{Runtime, now, random_id};
+
+const MAX_WFID_CHARACTERS: usize = 200;
+
+/// Activities, and incidents, that one `Workflow` lists. The worklist and the list of incidents have them all.
+const MAX_LISTED: usize = 1_000;
+
+/// How long a reader waits for a busy instance before it makes do with the last commit.
+const READ_WAIT: Duration = Duration::from_millis(500);
+
+/// An instance as one agent may see it.
+pub struct Workflow {
+    pub key: InstanceKey,
+    pub status: Status,
+    /// The name and pid of each open activity.
+    pub activities: Vec<(String, i64)>,
+    pub incidents: Vec<Incident>,
+    /// There are more activities or incidents than are listed.
+    pub truncated: bool,
+    pub data: Data,
+}
+
+/// The events of one step.
+pub struct HistoryEntry {
+    pub step: i64,
+    pub at: i64,
+    pub events: Vec<Event>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Control {
+    Suspend,
+    Resume,
+    Cancel,
+}
+
+fn check_wfid(wfid: &str) -> Result<(), Error> {
+    let fault = match wfid {
+        "" | "." | ".." => "cannot be empty, `.` or `..`".to_owned(),
+        _ if wfid.chars().count() > MAX_WFID_CHARACTERS => format!("has at most {MAX_WFID_CHARACTERS} characters"),
+        _ if wfid.chars().any(char::is_control) => "cannot hold control characters".to_owned(),
+        _ => return Ok(()),
+    };
+    Err(Error::new(Code::Invalid, format!("a wfid {fault}")))
+}
+
+/// To anyone else the instance does not exist.
+fn require_visible(key: &InstanceKey, instance: &Instance, agent: &Agent) -> Result<(), Error> {
+    let visible = agent.is_admin()
+        || instance.starter() == agent.name
+        || instance.has_performer(&agent.name)
+        || instance.activities().any(|open| open.is_for(&agent.name, &agent.roles));
+    if visible { Ok(()) } else { Err(no_instance(key)) }
+}
+
+impl Runtime {
+    /// Returns the instance, and whether it is new.
+    pub async fn start_instance(
+        self: &Arc<Self>,
+        agent: &Arc<Agent>,
+        wftype: &str,
+        message: &Message,
+    ) -> Result<(Workflow, bool), Error> {
+        // Generated ones sort by time, which keeps the repository's index compact.
+        let wfid = message.attribute("wfid").map_or_else(|| format!("{:011x}{}", now(), random_id()), str::to_owned);
+        check_wfid(&wfid)?;
+        let (key, digest) = (InstanceKey::new(wftype, wfid), message.digest());
+        let refusal = match self.new_instance(agent, wftype, message, &digest) {
+            Ok(instance) => match self.create(&key, instance).await? {
+                Some(turn) => return Ok((turn.answer(agent).await?, true)),
+                None => {
+                    Error::new(Code::AlreadyStarted, format!("{key} was started by somebody else, or with other input"))
+                }
+            },
+            Err(refusal) => refusal,
+        };
+        // A repeated start is answered even if the app has changed since and would now refuse it.
+        match self.turn_even_if_held(&key).await {
+            Ok(turn) if turn.instance().was_started_with(&agent.name, &digest) => {
+                Ok((turn.answer(agent).await?, false))
+            }
+            Err(error) if error.code != Code::NotFound => Err(error),
+            _ => Err(refusal),
+        }
+    }
+
+    fn new_instance(&self, agent: &Agent, wftype: &str, message: &Message, digest: &str) -> Result<Instance, Error> {
+        let definition = &self.app.definition;
+        let process = definition
+            .find(wftype)
+            .ok_or_else(|| Error::new(Code::NotFound, format!("there is no workflow `{wftype}`")))?;
+        match &definition.graph().processes[process].started_by {
+            _ if agent.is_admin() => {}
+            Some(Who::Role(role)) if agent.has_role(role) => {}
+            Some(Who::Agent(name)) if *name == agent.name => {}
+            _ => {
+                return Err(Error::new(
+                    Code::Forbidden,
+                    format!("`{}` may not start the workflow `{wftype}`", agent.name),
+                ));
+            }
+        }
+        let input = Input { documents: message.documents().collect(), variables: message.variables() };
+        Ok(Instance::start(definition.clone(), process, &agent.name, &input, digest.to_owned(), now())?)
+    }
+
+    pub async fn workflow(self: &Arc<Self>, agent: &Agent, key: &InstanceKey) -> Result<Workflow, Error> {
+        if let Ok(Ok(turn)) = timeout(READ_WAIT, self.turn_even_if_held(key)).await {
+            require_visible(key, turn.instance(), agent)?;
+            return turn.show(agent).await;
+        }
+        let (live, hold) = self.load(key, None).await?;
+        require_visible(key, &live.instance, agent)?;
+        self.show(key, &live, hold.is_some(), agent).await
+    }
+
+    /// Up to `limit` steps after the step `after`.
+    pub async fn history(
+        &self,
+        agent: &Agent,
+        key: &InstanceKey,
+        after: i64,
+        limit: i64,
+    ) -> Result<Vec<HistoryEntry>, Error> {
+        let (live, _) = self.load(key, None).await?;
+        require_visible(key, &live.instance, agent)?;
+        require_admin(agent, "see an instance's history")?;
+        let steps = self.repository.history(live.id, after, limit).await?.into_iter();
+        steps
+            .map(|step| {
+                rmp_serde::from_slice(&step.body).map(|events| HistoryEntry {
+                    step: step.revision,
+                    at: step.at,
+                    events,
+                })
+            })
+            .collect::<Result<_, _>>()
+            .map_err(Error::internal)
+    }
+
+    pub async fn control(
+        self: &Arc<Self>,
+        agent: &Arc<Agent>,
+        key: &InstanceKey,
+        control: Control,
+    ) -> Result<Workflow, Error> {
+        until_uncontended(|| async move {
+            let mut turn = self.turn_even_if_held(key).await?;
+            require_visible(key, turn.instance(), agent)?;
+            if control != Control::Cancel {
+                require_admin(agent, "suspend or resume an instance")?;
+            } else if turn.instance().starter() != agent.name {
+                require_admin(agent, "cancel what somebody else has started")?;
+            }
+            if !(control == Control::Cancel && agent.is_admin() && turn.can_abandon_hold()) {
+                turn.require_free()?;
+            }
+            match control {
+                Control::Suspend => turn.instance_mut().suspend(&agent.name),
+                Control::Resume => turn.instance_mut().resume(&agent.name, now()),
+                Control::Cancel => turn.instance_mut().cancel(&agent.name),
+            }?;
+            turn.save_changes().await?;
+            turn.answer(agent).await
+        })
+        .await
+    }
+
+    async fn show(&self, key: &InstanceKey, live: &Live, held: bool, agent: &Agent) -> Result<Workflow, Error> {
+        let instance = &live.instance;
+        let mut incidents = Vec::new();
+        if held || instance.has_incidents() {
+            incidents = self.repository.incidents(Some(live.id), 0, MAX_LISTED as i64 + 1).await?;
+        }
+        let open = instance.activities().take(MAX_LISTED + 1);
+        let mut activities: Vec<_> = open.map(|open| (open.name().to_owned(), open.pid())).collect();
+        let truncated = activities.len().max(incidents.len()) > MAX_LISTED;
+        activities.truncate(MAX_LISTED);
+        incidents.truncate(MAX_LISTED);
+        let data = match agent {
+            _ if agent.is_admin() => instance.everything(),
+            _ if instance.starter() == agent.name => instance.results(),
+            _ => Data::default(),
+        };
+        Ok(Workflow { key: key.clone(), status: instance.status(), activities, incidents, truncated, data })
+    }
+}
+
+impl Turn {
+    async fn show(&self, agent: &Agent) -> Result<Workflow, Error> {
+        self.runtime.show(self.key(), self.live(), self.hold.is_some(), agent).await
+    }
+
+    /// Lets the instance run on, and shows it once it waits or ends. If that takes too long or fails, it shows the
+    /// instance as it is committed now: what remains to do is stored with it.
+    pub(super) async fn answer(self, agent: &Arc<Agent>) -> Result<Workflow, Error> {
+        let committed = self.show(agent).await;
+        if self.hold.is_some() || !self.instance().needs_source() {
+            return committed;
+        }
+        let (limit, agent) = (self.runtime.app.config.limits.answer_wait, agent.clone());
+        let advancing = tokio::spawn(async move { self.advance().await?.show(&agent).await });
+        match timeout(limit, advancing).await {
+            Ok(Ok(Ok(advanced))) => Ok(advanced),
+            _ => committed,
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! What a binding can ask of the runtime. Each command decides for itself whether its caller may.
+
+mod activities;
+mod incidents;
+mod instances;
+mod pages;
+mod results;
+
+pub use activities::ActivityKey;
+pub use incidents::Repair;
+pub use instances::{Control, HistoryEntry, Workflow};
+pub use results::{Answer, PageCall, Submission};
+
+use mediator_app::Agent;
+
+use crate::error::{Code, Error};
+
+/// How often a command starts over when another node got there first, or its commit was in doubt.
+const ATTEMPTS: usize = 5;
+
+/// Commands are idempotent, so starting over is safe whatever became of the attempt before.
+async fn until_uncontended<T, F: Future<Output = Result<T, Error>>>(attempt: impl Fn() -> F) -> Result<T, Error> {
+    for _ in 1..ATTEMPTS {
+        match attempt().await {
+            Err(error) if error.code == Code::Contended => {}
+            outcome => return outcome,
+        }
+    }
+    attempt().await
+}
+
+fn require_admin(agent: &Agent, action: &str) -> Result<(), Error> {
+    if agent.is_admin() { Ok(()) } else { Err(Error::new(Code::Forbidden, format!("only an admin may {action}"))) }
+}

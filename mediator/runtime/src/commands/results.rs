@@ -1,0 +1,211 @@
+//! The main job: a result's business data goes to the sources and its flow-control data to the engine, in one commit.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use mediator_app::Agent;
+use mediator_engine::{Accepted, Input, OpenActivity};
+use mediator_pages::{Page, PageError, Request};
+use mediator_repository::{ActivityChange, ActivityRecord, Outcome};
+
+use super::activities::finished;
+use super::{ActivityKey, Workflow, until_uncontended};
+use crate::commit::{Aborted, SourceStep};
+use crate::error::{Code, Error};
+use crate::message::Message;
+use crate::sources::Failure;
+use crate::turn::Turn;
+use crate::{Runtime, now};
+
+pub struct Submission {
+    pub key: ActivityKey,
+    pub message: Message,
+    /// The page that the result was posted to.
+    pub page: Option<PageCall>,
+}
+
+pub struct PageCall {
+    /// Under `pages/`.
+    pub path: String,
+    pub parameters: Vec<(String, String)>,
+}
+
+pub enum Answer {
+    Workflow(Workflow),
+    Page(Vec<u8>),
+}
+
+/// What stopped a result's writes.
+enum Setback {
+    /// Of the write with this index, if it was a push.
+    Source(Failure, Option<usize>),
+    Page(PageError),
+}
+
+impl Submission {
+    fn check_name(&self, name: &str) -> Result<(), Error> {
+        match self.message.attribute("name") {
+            Some(sent) if sent != name => Err(Error::new(
+                Code::Invalid,
+                format!("activity {} is {name}, and the result is for {sent}", self.key.pid),
+            )),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Runtime {
+    pub async fn submit(self: &Arc<Self>, agent: &Arc<Agent>, submission: &Submission) -> Result<Answer, Error> {
+        let digest = &submission.message.digest();
+        until_uncontended(|| async move {
+            let mut turn = self.turn(&submission.key.instance).await?;
+            let output = match turn.find_activity(agent, submission.key.pid).await? {
+                Ok(open) => {
+                    let job = self.plan(&open, agent, submission, digest)?;
+                    turn.take_result(&job).await?
+                }
+                Err(record) => repeated(record, agent, submission, digest)?,
+            };
+            let workflow = turn.answer(agent).await?;
+            Ok(output.filter(|_| submission.page.is_some()).map_or(Answer::Workflow(workflow), Answer::Page))
+        })
+        .await
+    }
+
+    /// Divides a result between its pages and the engine. What neither takes, the engine refuses.
+    fn plan<'a>(
+        &'a self,
+        open: &OpenActivity,
+        agent: &'a Agent,
+        submission: &'a Submission,
+        digest: &'a str,
+    ) -> Result<Job<'a>, Error> {
+        submission.check_name(open.name())?;
+        let pages = self.pages_for(open, agent, submission)?;
+        let mut documents: Vec<_> = submission.message.documents().collect();
+        documents.retain(|root| open.has_parameter(&root.name.local) || !pages.iter().any(|page| page.consumes(root)));
+        let input = Input { documents, variables: submission.message.variables() };
+        Ok(Job { agent, submission, digest, pages, input, flow: open.variables().to_vec() })
+    }
+
+    /// The activity's own page, and then the one that the result was posted to, if that is another.
+    fn pages_for(&self, open: &OpenActivity, agent: &Agent, submission: &Submission) -> Result<Vec<&Page>, Error> {
+        let mut pages = Vec::new();
+        if let Some(path) = open.page() {
+            let gone = || {
+                Error::internal(format!("{} needs pages/{path}, which the app no longer has", submission.key.instance))
+            };
+            pages.push(&**self.app.pages.get(path).ok_or_else(gone)?);
+        }
+        if let Some(call) = submission.page.as_ref().filter(|call| Some(call.path.as_str()) != open.page()) {
+            pages.push(self.page_for(Some(agent), &call.path)?);
+        }
+        Ok(pages)
+    }
+}
+
+/// The first answer's page output, if this is the result that the activity took.
+fn repeated(
+    record: ActivityRecord,
+    agent: &Agent,
+    submission: &Submission,
+    digest: &str,
+) -> Result<Option<Vec<u8>>, Error> {
+    submission.check_name(&record.name)?;
+    match record.outcome {
+        Outcome::Completed { performer, digest: taken, answer } if performer == agent.name && taken == digest => {
+            Ok(answer)
+        }
+        _ => Err(finished(&record, agent)),
+    }
+}
+
+struct Job<'a> {
+    agent: &'a Agent,
+    submission: &'a Submission,
+    digest: &'a str,
+    pages: Vec<&'a Page>,
+    input: Input<'a>,
+    flow: Vec<(String, String)>,
+}
+
+impl Turn {
+    /// Returns the output of the page that the result was posted to.
+    async fn take_result(&mut self, job: &Job<'_>) -> Result<Option<Vec<u8>>, Error> {
+        let (pid, version) = (job.submission.key.pid, job.submission.message.attribute("version"));
+        let mut accepted = match self.instance_mut().accept(pid, &job.agent.name, version, &job.input, now()) {
+            Ok(accepted) => accepted,
+            Err(refusal) => return self.save_changes().await.and(Err(refusal.into())),
+        };
+        let runtime = self.runtime.clone();
+        let mut written: BTreeSet<_> =
+            job.pages.iter().filter(|page| page.writes()).filter_map(|page| page.connection()).collect();
+        for write in &accepted.writes {
+            written.insert(runtime.sources.source_of(&write.collection)?);
+        }
+        let mut step = self.begin_step(written).await?;
+        let output = match runtime.write_result(job, &mut accepted, &mut step).await {
+            Ok(output) => output.filter(|_| job.submission.page.is_some()).map(String::into_bytes),
+            Err(setback) => return Err(self.refuse(setback, step, &accepted).await.unwrap_or_else(|error| error)),
+        };
+        self.instance_mut().complete_activity(accepted, now());
+        let completed = ActivityChange::Completed {
+            pid,
+            performer: job.agent.name.clone(),
+            digest: job.digest.to_owned(),
+            answer: output.clone(),
+        };
+        match self.commit(step, Some(completed)).await {
+            Ok(()) => Ok(output),
+            Err(Aborted::Refused(error)) => Err(error.into()),
+            Err(Aborted::Failed(error)) => Err(error),
+        }
+    }
+
+    /// Rolls back, and returns what to tell the caller.
+    async fn refuse(&mut self, setback: Setback, step: SourceStep, accepted: &Accepted) -> Result<Error, Error> {
+        let (failure, index) = match setback {
+            Setback::Source(failure, index) => (failure, index),
+            Setback::Page(PageError::Source(error)) => (error.into(), None),
+            Setback::Page(error) => return Ok(error.into()),
+        };
+        self.abandon(Some(step), &failure).await?;
+        match (failure, index) {
+            (Failure::Conflict { theirs, fields, .. }, Some(index)) => {
+                let refusal = self.instance_mut().push_conflicted(accepted, &accepted.writes[index], &theirs, fields);
+                self.save_changes().await?;
+                Ok(refusal.into())
+            }
+            (failure, _) => Ok(failure.into()),
+        }
+    }
+}
+
+impl Runtime {
+    /// Pushes come first, so that a page's rows can refer to a row that they create. Returns the last page's output.
+    async fn write_result(
+        &self,
+        job: &Job<'_>,
+        accepted: &mut Accepted,
+        step: &mut SourceStep,
+    ) -> Result<Option<String>, Setback> {
+        step.lock_in_order().await.map_err(|error| Setback::Source(error.into(), None))?;
+        for (index, write) in accepted.writes.iter_mut().enumerate() {
+            step.push(&self.sources, write, false).await.map_err(|failure| Setback::Source(failure, Some(index)))?;
+        }
+        let request = Request {
+            parameters: job.submission.page.as_ref().map_or(&[], |page| &page.parameters),
+            agent: Some(&job.agent.name),
+            posted: Some(job.submission.message.root()),
+            flow: &job.flow,
+        };
+        let mut output = None;
+        for page in &job.pages {
+            let source = self.source_for(page).map_err(|error| Setback::Source(error.into(), None))?;
+            let mut reading = source.map(|source| source.begin_read_only());
+            let transaction = source.and_then(|source| step.transaction(source.name())).or(reading.as_mut());
+            output = Some(page.write(&request, transaction).await.map_err(Setback::Page)?);
+        }
+        Ok(output)
+    }
+}

@@ -1,0 +1,107 @@
+//! The shape that a start and a result share: business data and flow-control data.
+
+use mediator_document::Version;
+use mediator_xml::{Element, Node, Writer};
+
+use crate::error::{Code, Error};
+
+const BUSINESS_DATA: &str = "business-data";
+const WORKFLOW_CTRL: &str = "workflow-ctrl";
+
+pub struct Message {
+    root: Element,
+    variables: Vec<(String, String)>,
+}
+
+fn invalid(message: String) -> Error {
+    Error::new(Code::Invalid, message)
+}
+
+/// Refuses text, and attributes other than `known`. Those in a namespace belong to somebody else, and pass.
+fn check_container(element: &Element, known: &[&str]) -> Result<(), Error> {
+    let name = &element.name.local;
+    let mut attributes = element.attributes.iter().map(|attribute| &attribute.name);
+    if let Some(unknown) = attributes.find(|a| a.namespace.is_none() && !known.contains(&a.local.as_str())) {
+        return Err(invalid(format!("<{name}> has no attribute `{}`", unknown.local)));
+    }
+    if element.children.iter().any(|node| matches!(node, Node::Text(text) if !text.trim_ascii().is_empty())) {
+        return Err(invalid(format!("<{name}> cannot hold text")));
+    }
+    Ok(())
+}
+
+fn variable(element: &Element) -> Result<(String, String), Error> {
+    match (element.name.local.as_str(), element.attribute("name"), element.attribute("value")) {
+        ("variable", Some(name), Some(value)) if element.elements().next().is_none() => {
+            check_container(element, &["name", "value"])?;
+            Ok((name.to_owned(), value.to_owned()))
+        }
+        (found, ..) => Err(invalid(format!(
+            "<{WORKFLOW_CTRL}> holds only <variable name=\"…\" value=\"…\"/>, and this <{found}> is not one"
+        ))),
+    }
+}
+
+impl Message {
+    pub fn start(root: Element) -> Result<Self, Error> {
+        Self::new(root, "start", &["wfid"])
+    }
+
+    pub fn result(root: Element) -> Result<Self, Error> {
+        Self::new(root, "activity", &["name", "wftype", "wfid", "pid", "version"])
+    }
+
+    fn new(root: Element, name: &str, attributes: &[&str]) -> Result<Self, Error> {
+        if root.name.local != name {
+            return Err(invalid(format!("expected <{name}>, and got <{}>", root.name.local)));
+        }
+        check_container(&root, attributes)?;
+        for (index, section) in root.elements().enumerate() {
+            let found = section.name.local.as_str();
+            if found != BUSINESS_DATA && found != WORKFLOW_CTRL {
+                return Err(invalid(format!(
+                    "<{name}> holds <{BUSINESS_DATA}> and <{WORKFLOW_CTRL}>, and not <{found}>"
+                )));
+            }
+            if root.elements().take(index).any(|earlier| earlier.name.local == found) {
+                return Err(invalid(format!("<{found}> is sent twice")));
+            }
+            check_container(section, &[])?;
+        }
+        let variables = root.child(WORKFLOW_CTRL).into_iter().flat_map(Element::elements).map(variable);
+        Ok(Self { variables: variables.collect::<Result<_, _>>()?, root })
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        self.root.attribute(name)
+    }
+
+    pub(crate) fn root(&self) -> &Element {
+        &self.root
+    }
+
+    pub(crate) fn documents(&self) -> impl Iterator<Item = &Element> {
+        self.root.child(BUSINESS_DATA).into_iter().flat_map(Element::elements)
+    }
+
+    pub(crate) fn variables(&self) -> &[(String, String)] {
+        &self.variables
+    }
+
+    /// Equal for two messages with the same data, however they are laid out or addressed.
+    pub(crate) fn digest(&self) -> String {
+        let mut documents: Vec<_> = self.documents().collect();
+        documents.sort_by_key(|document| &document.name.local);
+        let mut variables: Vec<_> = self.variables.iter().collect();
+        variables.sort();
+        let mut writer = Writer::new();
+        for (name, value) in variables {
+            writer.start("variable").attribute("name", name).attribute("value", value).end();
+        }
+        writer.start(BUSINESS_DATA);
+        for document in documents {
+            writer.element(document);
+        }
+        Version::of(writer.finish().as_bytes()).to_string()
+    }
+}

@@ -1,0 +1,96 @@
+//! `/worklist` and `/activities`: finding work, fetching it, and posting its result.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use mediator_app::Agent;
+use mediator_runtime::{ActivityKey, Answer, InstanceKey, Message, PageCall, Runtime, Submission};
+use mediator_xml::Element;
+
+use super::request::{Caller, Paging, Path, Posted};
+use super::{Outcome, Problem, Shared, detached, render, workflows};
+
+type ActivityPath = Path<(String, String, i64)>;
+
+pub async fn worklist(State(runtime): Shared, Caller(agent): Caller, paging: Paging<String>) -> Outcome {
+    let mut items = runtime.worklist(&agent, paging.after.as_deref(), paging.limit + 1).await?;
+    let mut xml = render::document();
+    xml.start("worklist");
+    render::optional(&mut xml, "next", paging.next("/worklist", &mut items, |item| item.cursor.clone()));
+    for item in items {
+        xml.start("activity")
+            .attribute("name", &item.name)
+            .attribute("wftype", &item.wftype)
+            .attribute("wfid", &item.wfid);
+        xml.attribute("pid", item.pid.to_string())
+            .attribute("href", render::activity_href(&item.wftype, &item.wfid, item.pid));
+        xml.attribute("opened", render::time(item.opened_at));
+        render::optional(&mut xml, "due", item.due_at.map(render::time));
+        xml.end();
+    }
+    Ok(render::response(render::finish(xml)))
+}
+
+pub async fn fetch(State(runtime): Shared, Caller(agent): Caller, Path((wftype, wfid, pid)): ActivityPath) -> Outcome {
+    let key = ActivityKey { instance: InstanceKey::new(wftype, wfid), pid };
+    let invocation = runtime.invocation(&agent, &key).await?;
+    let mut xml = render::document();
+    xml.start("activity").attribute("name", &invocation.name);
+    xml.attribute("wftype", &key.instance.wftype)
+        .attribute("wfid", &key.instance.wfid)
+        .attribute("pid", pid.to_string());
+    xml.attribute("version", &invocation.version);
+    render::data(&mut xml, &invocation.data);
+    Ok(render::response(render::finish(xml)))
+}
+
+pub async fn submit(State(runtime): Shared, Caller(agent): Caller, posted: Posted) -> Outcome {
+    take_result(runtime, agent, posted.xml()?, &[], None).await
+}
+
+pub async fn submit_to(
+    State(runtime): Shared,
+    Caller(agent): Caller,
+    Path((wftype, wfid, pid)): ActivityPath,
+    posted: Posted,
+) -> Outcome {
+    let address = [("wftype".to_owned(), wftype), ("wfid".to_owned(), wfid), ("pid".to_owned(), pid.to_string())];
+    take_result(runtime, agent, posted.xml()?, &address, None).await
+}
+
+/// `address` holds what the request's path or query says about the activity.
+pub async fn take_result(
+    runtime: Arc<Runtime>,
+    agent: Arc<Agent>,
+    posted: Option<Element>,
+    address: &[(String, String)],
+    page: Option<PageCall>,
+) -> Outcome {
+    let root = posted.ok_or_else(|| Problem::bad_request("the body is empty; a result is an <activity> document"))?;
+    let key = activity_key(Some(&root), address);
+    let submission = Submission { message: Message::result(root)?, key: key?, page };
+    Ok(match detached(async move { runtime.submit(&agent, &submission).await }).await? {
+        Answer::Workflow(workflow) => workflows::response(&workflow),
+        Answer::Page(output) => render::response(output),
+    })
+}
+
+/// The activity that the posted document and the address name between them. They must not disagree.
+pub fn activity_key(posted: Option<&Element>, address: &[(String, String)]) -> Result<ActivityKey, Problem> {
+    let part = |name: &str| {
+        let addressed = address.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str());
+        match (posted.and_then(|root| root.attribute(name)), addressed) {
+            (Some(posted), Some(addressed)) if posted != addressed => {
+                Err(Problem::invalid(format!("{name} is `{posted}` in the document and `{addressed}` in the address")))
+            }
+            (Some(value), _) | (_, Some(value)) if !value.contains('\0') => Ok(value),
+            _ => Err(Problem::invalid(format!("`{name}` is missing: wftype, wfid and pid name the activity"))),
+        }
+    };
+    let instance = InstanceKey::new(part("wftype")?, part("wfid")?);
+    let pid = part("pid")?;
+    Ok(ActivityKey {
+        instance,
+        pid: pid.parse().map_err(|_| Problem::invalid(format!("the pid `{pid}` is not a number")))?,
+    })
+}

@@ -1,0 +1,68 @@
+//! The HTTP binding. It turns requests into the runtime's commands and their outcomes into XML, and decides nothing.
+
+mod activities;
+mod connections;
+mod incidents;
+mod pages;
+mod problem;
+mod render;
+mod request;
+mod workflows;
+
+use std::error::Error;
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::routing::{get, post};
+use mediator_app::App;
+use mediator_runtime::Runtime;
+use tokio::net::TcpListener;
+
+use self::problem::Problem;
+
+type Shared = axum::extract::State<Arc<Runtime>>;
+type Outcome = Result<axum::response::Response, Problem>;
+
+/// Serves until a signal comes, and then finishes the requests that are under way.
+pub async fn serve(
+    app: App,
+    listen: SocketAddr,
+    ready: impl FnOnce(SocketAddr),
+) -> Result<(), Box<dyn Error + Send + Sync>> {
+    let listener = TcpListener::bind(listen).await.map_err(|error| format!("cannot listen on {listen}: {error}"))?;
+    let runtime = Runtime::start(app).await?;
+    let stop = connections::stop_signal()?;
+    ready(listener.local_addr()?);
+    connections::serve(listener, router(runtime.clone()), runtime.app().config.limits.slow_client, stop).await;
+    tokio::time::timeout(connections::SHUTDOWN_WAIT, runtime.stop()).await.ok();
+    Ok(())
+}
+
+fn router(runtime: Arc<Runtime>) -> Router {
+    Router::new()
+        .route("/health", get("ok\n"))
+        .route("/workflows/{wftype}", post(workflows::start))
+        .route("/workflows/{wftype}/{wfid}", get(workflows::show))
+        .route("/workflows/{wftype}/{wfid}/history", get(workflows::history))
+        .route("/workflows/{wftype}/{wfid}/suspend", post(workflows::suspend))
+        .route("/workflows/{wftype}/{wfid}/resume", post(workflows::resume))
+        .route("/workflows/{wftype}/{wfid}/cancel", post(workflows::cancel))
+        .route("/worklist", get(activities::worklist))
+        .route("/activities", post(activities::submit))
+        .route("/activities/{wftype}/{wfid}/{pid}", get(activities::fetch).post(activities::submit_to))
+        .route("/incidents", get(incidents::list))
+        .route("/incidents/{id}", get(incidents::show))
+        .route("/incidents/{id}/retry", post(incidents::retry))
+        .route("/incidents/{id}/confirm", post(incidents::confirm))
+        .method_not_allowed_fallback(async || Problem::method_not_allowed())
+        .fallback(pages::serve)
+        .with_state(runtime)
+}
+
+/// Runs a command that writes in a task of its own, so that a client that hangs up cannot interrupt its commit.
+async fn detached<T: Send + 'static>(
+    command: impl Future<Output = Result<T, mediator_runtime::Error>> + Send + 'static,
+) -> Result<T, Problem> {
+    Ok(tokio::spawn(command).await.map_err(mediator_runtime::Error::internal)??)
+}

@@ -1,0 +1,164 @@
+//! Reading a request: who sends it, its path and query, and its body.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use axum::body::{Bytes, HttpBody};
+use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::http::HeaderMap;
+use axum::http::header::{AUTHORIZATION, CONTENT_TYPE};
+use axum::http::request::Parts;
+use http_body_util::{BodyExt, LengthLimitError, Limited};
+use mediator_app::Agent;
+use mediator_runtime::Runtime;
+use mediator_xml::Element;
+use mime::Mime;
+use serde::de::DeserializeOwned;
+
+use super::Problem;
+
+/// Entries on a page of a list, unless `limit` asks for another number.
+const PAGE_SIZE: usize = 100;
+const MAX_PAGE_SIZE: usize = 1_000;
+
+/// A signed-in agent.
+pub struct Caller(pub Arc<Agent>);
+
+impl Caller {
+    /// `None` without credentials. Wrong ones are refused even where none are needed.
+    pub fn identify(runtime: &Runtime, headers: &HeaderMap) -> Result<Option<Arc<Agent>>, Problem> {
+        let Some(credentials) = headers.get(AUTHORIZATION) else { return Ok(None) };
+        let credentials = str::from_utf8(credentials.as_bytes()).unwrap_or_default();
+        let (_, token) = credentials
+            .split_once(' ')
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+            .ok_or_else(Self::missing)?;
+        let agent = runtime.app().config.agents.by_token(token.trim()).cloned();
+        agent.map(Some).ok_or_else(|| Problem::unauthenticated("no agent has this token"))
+    }
+
+    pub fn missing() -> Problem {
+        Problem::unauthenticated("send a token as `Authorization: Bearer …`")
+    }
+}
+
+impl FromRequestParts<Arc<Runtime>> for Caller {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, runtime: &Arc<Runtime>) -> Result<Self, Problem> {
+        Self::identify(runtime, &parts.headers)?.map(Self).ok_or_else(Self::missing)
+    }
+}
+
+/// The parameters in a path. Where one has the wrong type, nothing is at that address.
+pub struct Path<T>(pub T);
+
+impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
+        match axum::extract::Path::from_request_parts(parts, state).await {
+            Ok(axum::extract::Path(parameters)) if !parts.uri.path().contains("%00") => Ok(Self(parameters)),
+            _ => Err(nothing_here()),
+        }
+    }
+}
+
+pub fn nothing_here() -> Problem {
+    Problem::not_found("there is nothing at this address")
+}
+
+/// The names and values of a query string or a form.
+pub fn parameters(encoded: &[u8]) -> Vec<(String, String)> {
+    form_urlencoded::parse(encoded).into_owned().collect()
+}
+
+/// Which part of a list to show.
+pub struct Paging<T> {
+    pub after: Option<T>,
+    pub limit: usize,
+}
+
+impl<T: FromStr + Send, S: Send + Sync> FromRequestParts<S> for Paging<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        let mut paging = Self { after: None, limit: PAGE_SIZE };
+        for (name, value) in parameters(parts.uri.query().unwrap_or_default().as_bytes()) {
+            match name.as_str() {
+                "after" => {
+                    paging.after =
+                        Some(value.parse().map_err(|_| Problem::invalid("`after` is not a place in this list"))?)
+                }
+                "limit" => {
+                    let limit = value.parse().ok().filter(|limit| (1..=MAX_PAGE_SIZE).contains(limit));
+                    paging.limit = limit
+                        .ok_or_else(|| Problem::invalid(format!("`limit` is a number from 1 to {MAX_PAGE_SIZE}")))?;
+                }
+                _ => return Err(Problem::invalid(format!("this list takes `after` and `limit`, and not `{name}`"))),
+            }
+        }
+        Ok(paging)
+    }
+}
+
+impl<T> Paging<T> {
+    /// Cuts a list that was fetched with one entry to spare. If that one is there, returns the next page's address.
+    pub fn next<E>(&self, path: &str, entries: &mut Vec<E>, place: impl Fn(&E) -> String) -> Option<String> {
+        let has_more = entries.len() > self.limit;
+        entries.truncate(self.limit);
+        let mut query = form_urlencoded::Serializer::new(String::new());
+        query
+            .append_pair("after", &place(entries.last().filter(|_| has_more)?))
+            .append_pair("limit", &self.limit.to_string());
+        Some(format!("{path}?{}", query.finish()))
+    }
+}
+
+/// A request's body, within the limits on its size and time.
+pub struct Posted {
+    bytes: Bytes,
+    media_type: Option<Mime>,
+}
+
+impl FromRequest<Arc<Runtime>> for Posted {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, runtime: &Arc<Runtime>) -> Result<Self, Problem> {
+        let limits = &runtime.app().config.limits;
+        let media_type = request.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok()?.parse().ok());
+        if request.body().size_hint().lower() > limits.body_bytes as u64 {
+            return Err(Problem::too_large(limits.body_bytes));
+        }
+        let reading = Limited::new(request.into_body(), limits.body_bytes).collect();
+        match tokio::time::timeout(limits.slow_client, reading).await {
+            Ok(Ok(body)) => Ok(Self { bytes: body.to_bytes(), media_type }),
+            Ok(Err(error)) if error.is::<LengthLimitError>() => Err(Problem::too_large(limits.body_bytes)),
+            Ok(Err(_)) => Err(Problem::bad_request("the body broke off")),
+            Err(_) => Err(Problem::too_slow()),
+        }
+    }
+}
+
+impl Posted {
+    /// A form's fields. curl declares whatever it posts to be a form, so a body that starts like XML is none.
+    pub fn form(&self) -> Option<Vec<(String, String)>> {
+        let declared = self.media_type.as_ref()?.essence_str() == mime::APPLICATION_WWW_FORM_URLENCODED.essence_str();
+        let is_xml = mediator_xml::decode(&self.bytes, None).is_ok_and(|text| text.trim_start().starts_with('<'));
+        (declared && !is_xml).then(|| parameters(&self.bytes))
+    }
+
+    /// `None` if the body is empty.
+    pub fn xml(&self) -> Result<Option<Element>, Problem> {
+        if self.bytes.trim_ascii().is_empty() {
+            return Ok(None);
+        }
+        if let Some(other) =
+            self.media_type.as_ref().filter(|sent| sent.subtype() == mime::JSON || sent.type_() == mime::MULTIPART)
+        {
+            return Err(Problem::unsupported_media_type(other.essence_str()));
+        }
+        let charset = self.media_type.as_ref().and_then(|media_type| media_type.get_param(mime::CHARSET));
+        Ok(Some(Element::parse(&mediator_xml::decode(&self.bytes, charset.map(|name| name.as_str()))?)?))
+    }
+}
