@@ -1,0 +1,255 @@
+//! Follows one document along every path, to find pulls that discard a write or have no original.
+//!
+//! Conditions are not evaluated. Each branch of a fork starts from the state at the fork, so races are not seen.
+//! A called process is walked once for each state that a document enters it in.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use mediator_engine::graph::{NodeId, Op, Push, Refresh, Slot};
+
+use super::handlers::{Point, handlers};
+use super::usage::{DocumentId, Usage};
+use crate::facts::{Access, AccessKind, Action, Pass};
+use crate::report::{At, Report, Warning};
+
+/// Bounds the recursion. Calls below it, like recursive ones, are taken to leave nothing to warn of.
+const MAX_CALL_DEPTH: usize = 100;
+
+pub fn check(usage: &Usage, report: &mut Report) {
+    let handlers: Vec<_> =
+        usage.facts.iter().enumerate().map(|(process, facts)| handlers(usage.graph, process, facts)).collect();
+    let mut flow = Flow { usage, handlers: &handlers, report, summaries: HashMap::new(), call_depth: 0 };
+    for id in usage.documents() {
+        if let Some(binding) = &usage.declaration(id).binding
+            && binding.refresh() != Refresh::Never
+            && binding.push() != Push::Immediate
+        {
+            flow.walk(Entry { id, reads_pull: binding.refresh() == Refresh::Always, phase: Phase::Unbound });
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Phase {
+    Unbound,
+    /// Created by a write, and not yet pushed.
+    Local,
+    /// Has an original, and no write to lose.
+    Clean,
+    /// Has an original, and a write that is not yet pushed.
+    Dirty,
+}
+
+#[derive(Clone, Copy)]
+struct State {
+    phase: Phase,
+    /// The write that made it local or dirty, unless that came before this process was called.
+    written_at: Option<At>,
+}
+
+impl State {
+    const UNBOUND: Self = Self { phase: Phase::Unbound, written_at: None };
+    const CLEAN: Self = Self { phase: Phase::Clean, written_at: None };
+
+    /// This state of a called process, as one of its caller.
+    fn after(self, at_call: Self) -> Self {
+        let is_written = matches!(self.phase, Phase::Local | Phase::Dirty);
+        Self { written_at: self.written_at.or(at_call.written_at.filter(|_| is_written)), ..self }
+    }
+}
+
+/// A document as it enters a process.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Entry {
+    id: DocumentId,
+    reads_pull: bool,
+    phase: Phase,
+}
+
+/// What a process does with a document.
+#[derive(Default)]
+struct Summary {
+    /// A pull that meets the caller's write.
+    pull: Option<At>,
+    returned: Vec<State>,
+    escaped: Vec<State>,
+}
+
+struct Flow<'a, 's> {
+    usage: &'a Usage<'a>,
+    /// By process and node.
+    handlers: &'a [Vec<Vec<Point>>],
+    report: &'a mut Report<'s>,
+    summaries: HashMap<Entry, Rc<Summary>>,
+    call_depth: usize,
+}
+
+/// The walk of one document through one process.
+struct Walk<'a> {
+    entry: Entry,
+    accesses: &'a [Access],
+    pending: Vec<(Point, State)>,
+    summary: Summary,
+}
+
+impl<'a> Walk<'a> {
+    fn accesses_between(&self, first: NodeId, end: NodeId) -> &'a [Access] {
+        let position = |node| self.accesses.partition_point(|access| access.node < node);
+        &self.accesses[position(first)..position(end)]
+    }
+}
+
+impl Flow<'_, '_> {
+    fn walk(&mut self, entry: Entry) -> Summary {
+        let process = &self.usage.graph.processes[entry.id.process];
+        // A handler may also be reached by a fault, in a state that is not known.
+        let catches = process.scopes.iter().flat_map(|scope| &scope.catches);
+        let mut pending: Vec<_> = catches.map(|&(_, handler)| (Point::Node(handler), State::CLEAN)).collect();
+        pending.push((Point::Node(0), State { phase: entry.phase, written_at: None }));
+        let accesses = &self.usage.facts_of(entry.id).accesses;
+        let mut walk = Walk { entry, accesses, pending, summary: Summary::default() };
+        let mut seen = HashSet::new();
+        while let Some((point, state)) = walk.pending.pop() {
+            if !seen.insert((point, state.phase, state.written_at.is_some())) {
+                continue;
+            }
+            match point {
+                Point::Node(node) => self.visit(&mut walk, node, state),
+                Point::Scope(scope) => {
+                    let handlers = process.scopes[scope].catches.iter().map(|&(_, handler)| Point::Node(handler));
+                    let outer = Point::unknown_exception_in(self.usage.facts[entry.id.process].outer_scopes[scope]);
+                    walk.pending.extend(handlers.chain([outer]).map(|point| (point, state)));
+                }
+                Point::Returned => walk.summary.returned.push(state),
+                Point::Escaped => walk.summary.escaped.push(state),
+            }
+        }
+        walk.summary
+    }
+
+    fn visit(&mut self, walk: &mut Walk, node: NodeId, before: State) {
+        let (mut done, mut failed) = (vec![before], vec![before]);
+        for access in walk.accesses_between(node, node + 1) {
+            // A document that one call gets twice goes through the first of its parameters, then the second.
+            let Some(&state) = done.first() else { break };
+            (done, failed) = match access.kind {
+                AccessKind::Direct(action) => self.act(walk, action, access.at, state),
+                AccessKind::Pass(pass) => self.pass(walk, pass, access.at, state),
+            };
+        }
+        let DocumentId { process, document } = walk.entry.id;
+        match &self.usage.graph.processes[process].nodes[node].op {
+            Op::Reset(slots) if slots.contains(&Slot::Document(document)) => done = vec![State::UNBOUND],
+            Op::End => walk.pending.push((Point::Returned, before)),
+            _ => {}
+        }
+        for next in self.successors(walk, node) {
+            walk.pending.extend(done.iter().map(|&state| (Point::Node(next), state)));
+        }
+        for &point in &self.handlers[process][node] {
+            walk.pending.extend(failed.iter().map(|&state| (point, state)));
+        }
+    }
+
+    /// The states after the action, and after its failure.
+    fn act(&mut self, walk: &mut Walk, action: Action, at: At, before: State) -> (Vec<State>, Vec<State>) {
+        let written = |phase| State { phase, written_at: Some(at) };
+        let (done, failed) = match (action, before.phase) {
+            (Action::Write, Phase::Unbound) => (written(Phase::Local), before),
+            (Action::Write, Phase::Clean) if !self.report.allows(Warning::LOST_WRITE, at) => {
+                (written(Phase::Dirty), before)
+            }
+            (Action::Write, _) => (before, before),
+            (Action::Open, _) => (State::CLEAN, before),
+            (Action::Delete, _) => (State::UNBOUND, before),
+            // Refreshing after a failed push is how a script gives up its write.
+            (Action::ForcePush, _) => (State::CLEAN, State::CLEAN),
+            (Action::Read, Phase::Local | Phase::Dirty) if !walk.entry.reads_pull => (before, before),
+            (Action::Read | Action::ForceRefresh, _) => {
+                self.pull(walk, at, at, before);
+                (State::CLEAN, State::CLEAN)
+            }
+        };
+        (vec![done], vec![failed])
+    }
+
+    fn pass(&mut self, walk: &mut Walk, pass: Pass, at: At, before: State) -> (Vec<State>, Vec<State>) {
+        let Some(id) = self.usage.alias(pass) else { return self.act(walk, Action::Read, at, before) };
+        let summary = self.summary(Entry { id, phase: before.phase, ..walk.entry });
+        if let Some(pull) = summary.pull {
+            self.pull(walk, at, pull, before);
+        }
+        let in_caller = |states: &[State]| states.iter().map(|state| state.after(before)).collect();
+        (in_caller(&summary.returned), in_caller(&summary.escaped))
+    }
+
+    fn summary(&mut self, entry: Entry) -> Rc<Summary> {
+        if let Some(summary) = self.summaries.get(&entry) {
+            return summary.clone();
+        }
+        let mut summary = Rc::new(Summary { returned: vec![State::CLEAN], ..Summary::default() });
+        if self.call_depth < MAX_CALL_DEPTH {
+            self.summaries.insert(entry, summary);
+            self.call_depth += 1;
+            summary = Rc::new(self.walk(entry));
+            self.call_depth -= 1;
+            self.summaries.insert(entry, summary.clone());
+        }
+        summary
+    }
+
+    /// The document is pulled by the access `at`, or inside the call that it belongs to, at `pull`.
+    fn pull(&mut self, walk: &mut Walk, at: At, pull: At, state: State) {
+        let warning = match state.phase {
+            Phase::Local => Warning::LOCAL_PULL,
+            Phase::Dirty => Warning::LOST_WRITE,
+            Phase::Unbound | Phase::Clean => return,
+        };
+        if self.report.allows(warning, at) {
+            return;
+        }
+        let Some(written_at) = state.written_at else {
+            walk.summary.pull.get_or_insert(pull);
+            return;
+        };
+        let name = &self.usage.declaration(walk.entry.id).name;
+        let action = if walk.entry.reads_pull { "read" } else { "`forceRefresh`" };
+        let subject =
+            if pull == at { format!("this {action}") } else { format!("the {action} at {}", self.report.place(pull)) };
+        let write = self.report.place(written_at);
+        let (message, advice) = if warning == Warning::LOCAL_PULL {
+            let message = format!("{subject} pulls `{name}`, which exists only locally since its creation at {write}");
+            (message, "open it before the write, or push it before the pull")
+        } else {
+            let message = format!("{subject} refreshes `{name}`, and discards the unpushed write at {write}");
+            (message, "push the write with `forcePush` first")
+        };
+        self.report.warn(warning, at, message, advice);
+    }
+
+    fn successors(&self, walk: &Walk, node: NodeId) -> Vec<NodeId> {
+        let process = walk.entry.id.process;
+        let nodes = &self.usage.graph.processes[process].nodes;
+        let untouched = |first, end| walk.accesses_between(first, end).is_empty();
+        match nodes[node].op {
+            Op::Jump(target) => vec![target],
+            Op::Branch { otherwise: other, .. }
+            | Op::NextItem { done: other, .. }
+            | Op::ForkEach { join: other, .. } => vec![other, node + 1],
+            Op::Fork { ref branches, join } => {
+                branches.iter().copied().chain(untouched(node, join).then_some(join)).collect()
+            }
+            // A branch that leaves the document alone must not undo, at the join, what another did to it.
+            Op::EndBranch => {
+                let branch = self.usage.facts[process].nodes[node].branch;
+                match branch.filter(|branch| !untouched(branch.start, node)).map(|branch| &nodes[branch.fork].op) {
+                    Some(Op::Fork { join, .. } | Op::ForkEach { join, .. }) => vec![*join],
+                    _ => Vec::new(),
+                }
+            }
+            Op::Raise { .. } | Op::End => Vec::new(),
+            _ => vec![node + 1],
+        }
+    }
+}

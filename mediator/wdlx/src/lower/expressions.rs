@@ -1,0 +1,140 @@
+//! The names and fields in expressions.
+
+use std::collections::BTreeSet;
+
+use mediator_engine::graph::{Formula, Slot};
+use mediator_xml::{ScalarType, Shape, is_name};
+use mediator_xpath::{Environment, EvalError, Value};
+
+use super::{Lowering, Symbol};
+use crate::facts::{AccessKind, Action};
+use crate::syntax::{Expr, Name, Scanner};
+
+impl Lowering<'_, '_> {
+    /// An expression that the next node evaluates.
+    pub(super) fn formula(&mut self, expression: &Expr) -> Formula {
+        self.formula_in_target(expression, None)
+    }
+
+    /// Naming the `target` of an edit is not a read of it.
+    pub(super) fn formula_in_target(&mut self, expression: &Expr, target: Option<Slot>) -> Formula {
+        let mut reads = BTreeSet::new();
+        for (text, offset) in expression.parsed.variables() {
+            let at = expression.at.plus(offset);
+            if let Some(Symbol { slot, .. }) = self.resolve(Name { text, at })
+                && reads.insert(slot)
+                && Some(slot) != target
+            {
+                self.access(slot, at, AccessKind::Direct(Action::Read));
+            }
+        }
+        for (root, steps) in expression.parsed.child_paths() {
+            if let Some(symbol) = self.visible.get(root).cloned() {
+                self.follow(&symbol, steps.iter().map(|&(text, at)| Name { text, at: expression.at.plus(at) }));
+            }
+        }
+        if expression.parsed.needs_context() {
+            self.report_bare_path(expression);
+        }
+        self.expressions.push(expression.text.to_owned());
+        Formula { expression: self.expressions.len() - 1, reads: reads.into_iter().collect() }
+    }
+
+    fn report_bare_path(&mut self, expression: &Expr) {
+        let is_meant = |word: &str| self.visible.contains_key(word) || matches!(word, "true" | "false");
+        let (at, hint) = match bare_words(expression.text).into_iter().find(|word| is_meant(word.text)) {
+            Some(Name { text: text @ ("true" | "false"), at }) => (at.offset, format!("did you mean `{text}()`?")),
+            Some(Name { text, at }) => (at.offset, format!("did you mean `${text}`?")),
+            None => (0, "start each path at a document, as in `$order/total`, and put text in quotes".to_owned()),
+        };
+        self.report.error(expression.at.plus(at), "a path does not start with `$`", hint);
+    }
+
+    /// Checks that each step is a field of the one before, and gives the last one's shape if that is known.
+    pub(super) fn follow<'n>(&mut self, root: &Symbol, steps: impl IntoIterator<Item = Name<'n>>) -> Option<Shape> {
+        let mut steps = steps.into_iter().peekable();
+        let root_name = self.process.name_of(root.slot).to_owned();
+        if let (Slot::Variable(_), Some(step), false) = (root.slot, steps.peek(), root.is_broken) {
+            let message = format!("`{root_name}` is a variable, so it has no field `{}`", step.text);
+            self.report.error(step.at, message, "only documents have fields; to divide, write `div`");
+        }
+        let mut owner = root_name.as_str();
+        let mut shape = root.shape.clone()?;
+        for step in steps {
+            shape = self.field(&shape, owner, step)?;
+            owner = step.text;
+        }
+        Some(shape)
+    }
+
+    fn field(&mut self, shape: &Shape, owner: &str, step: Name) -> Option<Shape> {
+        let attribute = step.text.strip_prefix('@');
+        let field = attribute.map_or_else(|| shape.field(step.text), |attribute| shape.attribute(attribute));
+        if field.is_none() && step.text != "*" && !shape.is_open() {
+            let advice = "add it to the type's schema, or correct the name";
+            if let Some(attribute) = attribute {
+                self.report.error(step.at, format!("`{owner}` has no attribute `{attribute}`"), advice);
+            } else {
+                let names: Vec<_> = shape.fields().map(|field| field.name.local).collect();
+                let message = format!("`{owner}` has no field `{}`", step.text);
+                self.report.unknown(step, message, names.iter().map(String::as_str), advice);
+            }
+        }
+        field.map(|field| field.shape)
+    }
+
+    /// Converts a literal as the engine will, so that the two cannot disagree.
+    pub(super) fn check_literal(&mut self, value: &Expr, scalar: ScalarType) {
+        let convert = || value.parsed.evaluate(None, &Nothing)?.to_lexical(scalar);
+        if is_literal(value.text) && convert().is_err() {
+            let example = match scalar {
+                ScalarType::Boolean => "`true()` or `false()`",
+                ScalarType::Integer => "a whole number, such as `3`",
+                ScalarType::Decimal => "a number, such as `2.50`",
+                ScalarType::String => "text in quotes",
+                ScalarType::Date => "a date, such as `'2030-01-31'`",
+                ScalarType::DateTime => "a time, such as `'2030-01-31T09:00:00Z'`",
+            };
+            self.report.error(
+                value.at,
+                format!("`{}` is not of type {scalar}", value.text),
+                format!("write {example}"),
+            );
+        }
+    }
+}
+
+fn is_literal(text: &str) -> bool {
+    let is_string = text.starts_with(['"', '\'']) && Scanner::new(text, 0).token().text == text;
+    let is_number = text.trim_start_matches('-').chars().all(|c| c.is_ascii_digit() || c == '.');
+    is_string || is_number || matches!(text, "true()" | "false()")
+}
+
+/// The words that start a path: no variable, later step, function or part of a predicate. Offsets are into `text`.
+fn bare_words(text: &str) -> Vec<Name<'_>> {
+    let mut scanner = Scanner::new(text, 0);
+    let (mut words, mut previous, mut predicates) = (Vec::new(), "", 0);
+    while scanner.peek().is_some() {
+        let token = scanner.token();
+        predicates += i64::from(token.text == "[") - i64::from(token.text == "]");
+        let starts_path = !matches!(previous, "$" | "/" | "@" | ":") && scanner.peek() != Some('(');
+        if predicates == 0 && starts_path && is_name(token.text) {
+            words.push(token);
+        }
+        previous = token.text;
+    }
+    words
+}
+
+/// A literal reads no variable and no clock.
+struct Nothing;
+
+impl<'t> Environment<'t> for Nothing {
+    fn variable(&self, name: &str) -> Result<Value<'t>, EvalError> {
+        Err(EvalError::new(format!("`{name}` has no value yet")))
+    }
+
+    fn now_milliseconds(&self) -> i64 {
+        0
+    }
+}
