@@ -1,13 +1,18 @@
-//! Additions to diesel's query builder that keep statements prepared.
+//! Additions to diesel's query builder that keep statements prepared and their plans good.
 
-use diesel::QueryResult;
 use diesel::backend::Backend;
+use diesel::dsl::sql;
+use diesel::expression::SqlLiteral;
 use diesel::query_builder::{AstPass, Query, QueryFragment, QueryId};
 use diesel::serialize::ToSql;
-use diesel::sql_types::{BigInt, HasSqlType};
+use diesel::sql_types::{BigInt, HasSqlType, Text, Untyped};
+use diesel::{Column, QueryResult};
+
+use crate::schema::instances;
 
 /// Keeps a query in the connection's cache of prepared statements. Left alone, diesel prepares every UPDATE, upsert
-/// and literal anew, because their text can vary without bound. No query in this crate does.
+/// and literal anew, because their text can vary without bound. No query in this crate does. It has to be passed by
+/// value: behind a reference, diesel does not see the override.
 pub(crate) struct Cached<Q>(pub Q);
 
 impl<Q: QueryFragment<DB>, DB: Backend> QueryFragment<DB> for Cached<Q> {
@@ -25,8 +30,8 @@ impl<Q: QueryId> QueryId for Cached<Q> {
     const HAS_STATIC_QUERY_ID: bool = Q::HAS_STATIC_QUERY_ID;
 }
 
-impl<Q: Query> Query for Cached<Q> {
-    type SqlType = Q::SqlType;
+impl<Q> Query for Cached<Q> {
+    type SqlType = Untyped;
 }
 
 /// A query with a LIMIT. SQLite plans a statement again whenever a bare `LIMIT ?` is bound; the cast prevents that.
@@ -64,4 +69,10 @@ impl<Q: QueryId> QueryId for Limited<Q> {
 
 impl<Q: Query> Query for Limited<Q> {
     type SqlType = Q::SqlType;
+}
+
+/// A column of the instance that the current row belongs to. Unlike a join, this stays a look-up by key even where
+/// PostgreSQL last saw the table nearly empty.
+pub(crate) fn of_instance<C: Column<Table = instances::table, SqlType = Text>>(_: C) -> SqlLiteral<Text> {
+    sql(&format!("(SELECT {} FROM mediator_instances WHERE id = instance)", C::NAME))
 }

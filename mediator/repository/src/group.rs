@@ -88,7 +88,7 @@ async fn transact(session: &mut Session<'_>, jobs: &[Job]) -> Result<Attempt> {
             Ok(Attempt::Committed(results))
         }
         Err(error) => match session.rollback().await {
-            Ok(_) => Ok(Attempt::RolledBack(error.into())),
+            Ok(()) => Ok(Attempt::RolledBack(error.into())),
             Err(_) => Err(error.into()),
         },
     }

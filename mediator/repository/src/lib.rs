@@ -21,3 +21,6 @@ mod write;
 pub use error::RepositoryError;
 pub use model::*;
 pub use repository::Repository;
+
+#[cfg(test)]
+mod tests;

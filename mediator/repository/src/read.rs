@@ -1,11 +1,13 @@
 //! The statements that read, apart from the worklist. Each goes by an index.
 
+use diesel::expression::SqlLiteral;
 use diesel::prelude::*;
 use diesel::result::Error;
+use diesel::sql_types::Text;
 use futures_util::future::try_join;
 use futures_util::{FutureExt, TryFutureExt};
 
-use crate::fragments::AtMost;
+use crate::fragments::{AtMost, of_instance};
 use crate::schema::{activities, definitions, history, incidents, instances, parts};
 use crate::session::{Reply, Session};
 use crate::{ActivityRecord, HistoryStep, Hold, Incident, Outcome, Stored, columns};
@@ -35,7 +37,8 @@ pub(crate) fn instance<'c>(session: &mut Session<'c>, wftype: &str, wfid: &str) 
     );
     let columns = (instances::id, instances::definition, instances::revision, instances::state, hold.nullable());
     let row = instances::table.filter(named(wftype, wfid)).select(columns);
-    let parts = parts::table.inner_join(instances::table).filter(named(wftype, wfid)).select((parts::key, parts::body));
+    let id = instances::table.filter(named(wftype, wfid)).select(instances::id);
+    let parts = parts::table.filter(parts::instance.eq_any(id)).select((parts::key, parts::body));
     session
         .snapshot(|session| try_join(session.row(row), session.rows(parts)).boxed())
         .map_ok(|(row, mut parts): (Option<Row>, Vec<(String, Vec<u8>)>)| {
@@ -92,10 +95,12 @@ fn activity_record((name, assignee, is_open, performer, digest, answer): Activit
 
 #[diesel::dsl::auto_type]
 fn all_incidents() -> _ {
-    incidents::table.inner_join(instances::table).select((
+    let wftype: SqlLiteral<Text> = of_instance(instances::wftype);
+    let wfid: SqlLiteral<Text> = of_instance(instances::wfid);
+    incidents::table.select((
         incidents::id,
-        instances::wftype,
-        instances::wfid,
+        wftype,
+        wfid,
         incidents::branch,
         incidents::exception,
         incidents::message,

@@ -1,6 +1,6 @@
 //! The tables, as both folders of `migrations/` create them.
 
-use diesel::{allow_tables_to_appear_in_same_query, joinable, table};
+use diesel::{allow_tables_to_appear_in_same_query, table};
 
 table! {
     #[sql_name = "mediator_repository"]
@@ -86,7 +86,4 @@ table! {
     }
 }
 
-joinable!(parts -> instances (instance));
-joinable!(activities -> instances (instance));
-joinable!(incidents -> instances (instance));
-allow_tables_to_appear_in_same_query!(instances, parts, activities, incidents);
+allow_tables_to_appear_in_same_query!(instances, parts);

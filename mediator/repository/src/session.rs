@@ -5,12 +5,11 @@
 
 use diesel::connection::{DefaultLoadingMode, LoadConnection, SimpleConnection};
 use diesel::deserialize::FromSqlRow;
-use diesel::expression::QueryMetadata;
 use diesel::pg::Pg;
 use diesel::query_builder::{Query, QueryFragment, QueryId};
 use diesel::result::Error;
 use diesel::sqlite::Sqlite;
-use diesel::{Connection, QueryResult, SqliteConnection, sql_query};
+use diesel::{QueryResult, SqliteConnection, sql_query};
 use diesel_async::{AsyncConnectionCore, AsyncPgConnection, SimpleAsyncConnection};
 use futures_util::future::{BoxFuture, join_all, join3, ready};
 use futures_util::{FutureExt, TryFutureExt, TryStreamExt};
@@ -58,11 +57,12 @@ impl<'c> Session<'c> {
         }
     }
 
-    /// Replies with the number of rows changed.
-    pub fn execute(&mut self, query: impl Portable) -> Reply<'c, usize> {
+    pub fn execute(&mut self, query: impl Portable) -> Reply<'c, ()> {
         match self {
-            Self::Sqlite(session) => session.run(|connection| connection.execute_returning_count(&Cached(query))),
-            Self::Postgres(connection) => AsyncConnectionCore::execute_returning_count(connection, Cached(query)),
+            Self::Sqlite(session) => session.run(|connection| execute_cached(connection, query)),
+            Self::Postgres(connection) => {
+                AsyncConnectionCore::execute_returning_count(connection, Cached(query)).map_ok(drop).boxed()
+            }
         }
     }
 
@@ -70,7 +70,6 @@ impl<'c> Session<'c> {
     where
         Q: Portable + Query,
         R: FromSqlRow<Q::SqlType, Sqlite> + FromSqlRow<Q::SqlType, Pg> + Send + 'static,
-        Sqlite: QueryMetadata<Q::SqlType>,
     {
         match self {
             Self::Sqlite(session) => session.run(|connection| {
@@ -95,7 +94,6 @@ impl<'c> Session<'c> {
     where
         Q: Portable + Query,
         R: FromSqlRow<Q::SqlType, Sqlite> + FromSqlRow<Q::SqlType, Pg> + Send + 'static,
-        Sqlite: QueryMetadata<Q::SqlType>,
     {
         self.rows(query).map_ok(|mut rows: Vec<R>| rows.pop()).boxed()
     }
@@ -108,19 +106,19 @@ impl<'c> Session<'c> {
         }
     }
 
-    pub fn begin(&mut self) -> Reply<'c, usize> {
+    pub fn begin(&mut self) -> Reply<'c, ()> {
         self.execute(sql_query(self.choose("BEGIN IMMEDIATE", "BEGIN ISOLATION LEVEL READ COMMITTED")))
     }
 
-    pub fn commit(&mut self) -> Reply<'c, usize> {
+    pub fn commit(&mut self) -> Reply<'c, ()> {
         self.execute(sql_query("COMMIT"))
     }
 
-    pub fn rollback(&mut self) -> Reply<'c, usize> {
+    pub fn rollback(&mut self) -> Reply<'c, ()> {
         let Self::Sqlite(session) = self else { return self.execute(sql_query("ROLLBACK")) };
         session.aborted = false;
         // This fails when SQLite has rolled back by itself. Were the transaction still open, the next BEGIN would fail.
-        ready(session.connection.execute_returning_count(&Cached(sql_query("ROLLBACK"))).or(Ok(0))).boxed()
+        ready(execute_cached(session.connection, sql_query("ROLLBACK")).or(Ok(()))).boxed()
     }
 
     /// Runs reads that must all see the same moment. They have to be polled in the order they were handed over.
@@ -129,6 +127,11 @@ impl<'c> Session<'c> {
         let all = join3(begin, reads(self), self.rollback());
         unconstrained(all).map(|(begun, read, ended)| begun.and(read).and_then(|value| ended.and(Ok(value)))).boxed()
     }
+}
+
+/// Goes through `load`, the one method of the connection that takes a query by value.
+fn execute_cached(connection: &mut SqliteConnection, query: impl Portable) -> QueryResult<()> {
+    LoadConnection::<DefaultLoadingMode>::load(connection, Cached(query))?.try_for_each(|row| row.map(drop))
 }
 
 /// Awaits replies so that PostgreSQL gets their queries in this order, pipelined. Gives the first error, if any.

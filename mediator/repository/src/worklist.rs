@@ -8,7 +8,7 @@ use diesel::prelude::*;
 use diesel::sql_types::{BigInt, Bool, Text};
 use futures_util::{FutureExt, TryFutureExt};
 
-use crate::fragments::AtMost;
+use crate::fragments::{AtMost, of_instance};
 use crate::schema::{activities, instances};
 use crate::session::{Reply, Session, in_order};
 use crate::{Assignee, Status, WorkItem, columns};
@@ -86,13 +86,18 @@ impl Worklist {
         // `replace` is the one exact substring test that the two have in common.
         let not_excluded = replace(activities::excluded, &self.listed_agent, "").eq(activities::excluded);
         let open = activities::table
-            .inner_join(instances::table)
             // Compared with a bound `true`, this would not match the partial index.
             .filter(activities::is_open)
             .filter(activities::assignee.eq(who).and(later).and(not_excluded))
-            .filter(instances::status.eq(columns::status(Status::Running)))
+            .filter(of_instance(instances::status).eq(columns::status(Status::Running)))
             .order(cursor)
-            .select((cursor, activities::name, instances::wftype, instances::wfid, activities::due_at));
+            .select((
+                cursor,
+                activities::name,
+                of_instance(instances::wftype),
+                of_instance(instances::wfid),
+                activities::due_at,
+            ));
         session.rows(open.at_most(i64::try_from(limit).unwrap_or(i64::MAX)))
     }
 }

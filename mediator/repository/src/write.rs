@@ -22,8 +22,8 @@ pub(crate) enum Write {
     Mark { id: i64, token: String, at: i64, wake_at: Option<i64>, incident: Option<IncidentChange> },
 }
 
-/// The reply to a write's first statement, or `None` if its guard failed: the id of an instance that was created,
-/// the new revision of one that was committed, and otherwise a number without meaning.
+/// The reply to a write's first statement: the id of an instance that was created, or else the revision that the
+/// instance has now. `None` if the guard failed, and for a definition.
 pub(crate) type Started = Option<i64>;
 
 impl Write {
@@ -38,7 +38,7 @@ impl Write {
     }
 
     /// Hands over the statements that follow a successful start.
-    pub fn finish<'c>(&self, started: i64, session: &mut Session<'c>, replies: &mut Vec<Reply<'c, usize>>) {
+    pub fn finish<'c>(&self, started: i64, session: &mut Session<'c>, replies: &mut Vec<Reply<'c, ()>>) {
         match self {
             Self::Create { change, .. } => record(session, started, FIRST_REVISION, change, replies),
             Self::Commit { id, change, .. } => record(session, *id, started, change, replies),
@@ -87,13 +87,9 @@ fn change_is_storable(change: &Change) -> bool {
         })
 }
 
-fn if_changed(rows: Reply<'_, usize>, started: i64) -> Reply<'_, Started> {
-    rows.map_ok(move |rows| (rows > 0).then_some(started)).boxed()
-}
-
 fn save_definition<'c>(session: &mut Session<'c>, version: &str, body: &[u8]) -> Reply<'c, Started> {
     let row = (definitions::version.eq(version), definitions::body.eq(body));
-    if_changed(session.execute(insert_into(definitions::table).values(row).on_conflict_do_nothing()), 0)
+    session.execute(insert_into(definitions::table).values(row).on_conflict_do_nothing()).map_ok(|()| None).boxed()
 }
 
 fn create<'c>(session: &mut Session<'c>, new: &NewInstance, change: &Change) -> Reply<'c, Started> {
@@ -124,7 +120,7 @@ fn commit<'c>(session: &mut Session<'c>, id: i64, guard: &Guard, change: &Change
     );
     match guard {
         Guard::Free { revision } => {
-            if_changed(session.execute(update(free_instance(id, *revision)).set(step)), revision.saturating_add(1))
+            session.row(update(free_instance(id, *revision)).set(step).returning(instances::revision))
         }
         Guard::Held { token, marked } => {
             let held = instances::hold_token.eq(token).and(instances::hold_marked.eq(marked));
@@ -147,16 +143,17 @@ fn place_hold<'c>(session: &mut Session<'c>, id: i64, revision: i64, hold: &Hold
         instances::hold_marked.eq(hold.marked),
         instances::hold_body.eq(&hold.body),
     );
-    if_changed(session.execute(update(free_instance(id, revision)).set(hold)), 0)
+    session.row(update(free_instance(id, revision)).set(hold).returning(instances::revision))
 }
 
 fn mark<'c>(session: &mut Session<'c>, id: i64, token: &str, wake_at: Option<i64>) -> Reply<'c, Started> {
     let held = instances::table.find(id).filter(instances::hold_token.eq(token));
-    if_changed(session.execute(update(held).set((instances::hold_marked.eq(true), instances::wake_at.eq(wake_at)))), 0)
+    let mark = (instances::hold_marked.eq(true), instances::wake_at.eq(wake_at));
+    session.row(update(held).set(mark).returning(instances::revision))
 }
 
 /// Writes what a change holds besides the instance's own row.
-fn record<'c>(session: &mut Session<'c>, id: i64, revision: i64, change: &Change, replies: &mut Vec<Reply<'c, usize>>) {
+fn record<'c>(session: &mut Session<'c>, id: i64, revision: i64, change: &Change, replies: &mut Vec<Reply<'c, ()>>) {
     replies.extend(change.parts.iter().map(|part| write_part(session, id, part)));
     replies.extend(change.activities.iter().map(|activity| write_activity(session, id, change.at, activity)));
     replies.extend(change.incidents.iter().map(|incident| write_incident(session, id, change.at, incident)));
@@ -171,14 +168,14 @@ fn record<'c>(session: &mut Session<'c>, id: i64, revision: i64, change: &Change
     }
 }
 
-fn write_part<'c>(session: &mut Session<'c>, id: i64, part: &Part) -> Reply<'c, usize> {
+fn write_part<'c>(session: &mut Session<'c>, id: i64, part: &Part) -> Reply<'c, ()> {
     let Some(body) = &part.body else { return session.execute(delete(parts::table.find((id, &part.key)))) };
     let row = (parts::instance.eq(id), parts::key.eq(&part.key), parts::body.eq(body));
     let insert = insert_into(parts::table).values(row).on_conflict((parts::instance, parts::key));
     session.execute(insert.do_update().set(parts::body.eq(excluded(parts::body))))
 }
 
-fn write_activity<'c>(session: &mut Session<'c>, id: i64, at: i64, change: &ActivityChange) -> Reply<'c, usize> {
+fn write_activity<'c>(session: &mut Session<'c>, id: i64, at: i64, change: &ActivityChange) -> Reply<'c, ()> {
     let activity = |pid: &i64| update(activities::table.find((id, *pid)));
     let closed = activities::is_open.eq(false);
     match change {
@@ -207,7 +204,7 @@ fn write_activity<'c>(session: &mut Session<'c>, id: i64, at: i64, change: &Acti
     }
 }
 
-fn write_incident<'c>(session: &mut Session<'c>, id: i64, at: i64, change: &IncidentChange) -> Reply<'c, usize> {
+fn write_incident<'c>(session: &mut Session<'c>, id: i64, at: i64, change: &IncidentChange) -> Reply<'c, ()> {
     match change {
         IncidentChange::Raised { branch, exception, message, place } => {
             let key = (incidents::instance.eq(id), incidents::branch.eq(branch));
