@@ -1,1 +1,52 @@
-//! Write a Mediator plugin in safe Rust.
+//! Write a Mediator plugin in safe Rust: implement [`blocking::Plugin`], or [`nonblocking::Plugin`] for an
+//! asynchronous driver, and call [`export!`] in a `cdylib`. No panic leaves the plugin.
+
+pub mod blocking;
+#[allow(unsafe_code)]
+mod call;
+mod error;
+pub mod nonblocking;
+mod reply;
+#[allow(unsafe_code)]
+mod request;
+mod spool;
+#[allow(unsafe_code)]
+mod table;
+
+use std::time::Duration;
+
+pub use error::{Error, ErrorKind, Result};
+pub use mediator_plugin_abi as abi;
+pub use reply::{Batch, Column, Kind, Table, Values};
+pub use request::{Param, Settings, Statement};
+pub use table::table;
+
+/// How long a statement may hold a shared connection before it should fail with [`Error::too_heavy`].
+pub const SHARED_TIME: Duration = Duration::from_millis(abi::MEDIATOR_SHARED_MILLISECONDS as u64);
+
+/// What a plugin tells the host about itself.
+pub struct Declaration {
+    /// The keys that it takes in `mediator.toml`, separated by spaces.
+    pub option_keys: &'static str,
+    /// How SQL refers to a parameter, with `#` for its number: `$#`, `?#` or `?`.
+    pub placeholder: &'static str,
+    /// What stands on both sides of an identifier.
+    pub quote: &'static str,
+    /// What a SELECT ends with to lock its rows.
+    pub row_lock: &'static str,
+    /// The source has one writer at a time, so the host should queue writing transactions.
+    pub one_writer: bool,
+}
+
+/// Exports a plugin from a shared library.
+#[macro_export]
+macro_rules! export {
+    ($plugin:ty) => {
+        #[allow(unsafe_code)]
+        #[unsafe(no_mangle)]
+        pub extern "C" fn mediator_plugin() -> *const $crate::abi::Plugin {
+            static TABLE: $crate::abi::Plugin = $crate::table::<$plugin>();
+            &TABLE
+        }
+    };
+}

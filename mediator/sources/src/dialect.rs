@@ -1,0 +1,29 @@
+//! The differences between the SQL of sources, as their plugins declare them.
+
+#[derive(Clone, Debug)]
+pub struct Dialect {
+    /// With `#` for the parameter's number.
+    pub(crate) placeholder: String,
+    pub(crate) quote: String,
+    pub(crate) row_lock: String,
+}
+
+impl Dialect {
+    /// Refers to the `n`th parameter, counted from 1.
+    pub fn placeholder(&self, n: usize) -> String {
+        match self.placeholder.split_once('#') {
+            Some((before, after)) => format!("{before}{n}{after}"),
+            None => self.placeholder.clone(),
+        }
+    }
+
+    pub fn quote(&self, identifier: &str) -> String {
+        let quote = self.quote.as_str();
+        [quote, &identifier.replace(quote, &quote.repeat(2)), quote].concat()
+    }
+
+    /// What a SELECT ends with to lock its rows; empty where writers take turns anyway.
+    pub fn row_lock(&self) -> &str {
+        &self.row_lock
+    }
+}
