@@ -39,6 +39,8 @@ enum Phase {
     Clean,
     /// Has an original, and a write that is not yet pushed.
     Dirty,
+    /// In a handler that only a fault leads to. It counts as clean until it meets a path that is known.
+    Unknown,
 }
 
 #[derive(Clone, Copy)]
@@ -50,6 +52,7 @@ struct State {
 
 impl State {
     const UNBOUND: Self = Self { phase: Phase::Unbound, written_at: None };
+    const UNKNOWN: Self = Self { phase: Phase::Unknown, written_at: None };
     const CLEAN: Self = Self { phase: Phase::Clean, written_at: None };
 
     /// This state of a called process, as one of its caller.
@@ -103,15 +106,16 @@ impl<'a> Walk<'a> {
 impl Flow<'_, '_> {
     fn walk(&mut self, entry: Entry) -> Summary {
         let process = &self.usage.graph.processes[entry.id.process];
-        // A handler may also be reached by a fault, in a state that is not known.
-        let catches = process.scopes.iter().flat_map(|scope| &scope.catches);
-        let mut pending: Vec<_> = catches.map(|&(_, handler)| (Point::Node(handler), State::CLEAN)).collect();
+        // The handlers lie at the bottom of the stack, so they come up after all that the start leads to.
+        let catches = process.scopes.iter().flat_map(|scope| &scope.catches).rev();
+        let mut pending: Vec<_> = catches.map(|&(_, handler)| (Point::Node(handler), State::UNKNOWN)).collect();
         pending.push((Point::Node(0), State { phase: entry.phase, written_at: None }));
         let accesses = &self.usage.facts_of(entry.id).accesses;
         let mut walk = Walk { entry, accesses, pending, summary: Summary::default() };
-        let mut seen = HashSet::new();
+        let (mut reached, mut seen) = (HashSet::new(), HashSet::new());
         while let Some((point, state)) = walk.pending.pop() {
-            if !seen.insert((point, state.phase, state.written_at.is_some())) {
+            let is_known = !reached.insert(point) && state.phase == Phase::Unknown;
+            if is_known || !seen.insert((point, state.phase, state.written_at.is_some())) {
                 continue;
             }
             match point {
@@ -131,7 +135,7 @@ impl Flow<'_, '_> {
     fn visit(&mut self, walk: &mut Walk, node: NodeId, before: State) {
         let (mut done, mut failed) = (vec![before], vec![before]);
         for access in walk.accesses_between(node, node + 1) {
-            // A document that one call gets twice goes through the first of its parameters, then the second.
+            // Only a call leaves several states, and only one that gets the document twice has an access after that.
             let Some(&state) = done.first() else { break };
             (done, failed) = match access.kind {
                 AccessKind::Direct(action) => self.act(walk, action, access.at, state),
@@ -157,7 +161,7 @@ impl Flow<'_, '_> {
         let written = |phase| State { phase, written_at: Some(at) };
         let (done, failed) = match (action, before.phase) {
             (Action::Write, Phase::Unbound) => (written(Phase::Local), before),
-            (Action::Write, Phase::Clean) if !self.report.allows(Warning::LOST_WRITE, at) => {
+            (Action::Write, Phase::Clean | Phase::Unknown) if !self.report.allows(Warning::LOST_WRITE, at) => {
                 (written(Phase::Dirty), before)
             }
             (Action::Write, _) => (before, before),
@@ -204,7 +208,7 @@ impl Flow<'_, '_> {
         let warning = match state.phase {
             Phase::Local => Warning::LOCAL_PULL,
             Phase::Dirty => Warning::LOST_WRITE,
-            Phase::Unbound | Phase::Clean => return,
+            Phase::Unbound | Phase::Clean | Phase::Unknown => return,
         };
         if self.report.allows(warning, at) {
             return;

@@ -41,9 +41,8 @@ impl Lowering<'_, '_> {
     }
 
     fn report_bare_path(&mut self, expression: &Expr) {
-        let is_meant = |word: &str| self.visible.contains_key(word) || matches!(word, "true" | "false");
-        let (at, hint) = match bare_words(expression.text).into_iter().find(|word| is_meant(word.text)) {
-            Some(Name { text: text @ ("true" | "false"), at }) => (at.offset, format!("did you mean `{text}()`?")),
+        let (at, hint) = match bare_words(expression.text).into_iter().find(|word| self.visible.contains_key(word.text))
+        {
             Some(Name { text, at }) => (at.offset, format!("did you mean `${text}`?")),
             None => (0, "start each path at a document, as in `$order/total`, and put text in quotes".to_owned()),
         };

@@ -159,10 +159,10 @@ impl<'s, 'a> Lowering<'s, 'a> {
         }
         self.block(&source.body);
         self.emit(source.end, Op::End);
-        for (parameter, written) in self.process.parameters.iter().zip(&source.parameters) {
+        for (parameter, declared) in self.process.parameters.iter().zip(&source.parameters) {
             let is_result = !parameter.mode.reads() && matches!(parameter.slot, Slot::Variable(_));
             if is_result && !self.written.contains(&parameter.slot) {
-                self.facts.unset_variables.push(written.name);
+                self.facts.unset_variables.push(declared.name);
             }
         }
         (self.process, self.facts)
