@@ -171,6 +171,19 @@ mod tests {
     }
 
     #[test]
+    fn no_page_schema_or_workflow_is_left_out() {
+        for (bundle, folder) in
+            [(&SHOP, "../../examples/shop"), (&CREDIT, "../../examples/credit"), (&TEMPLATE, "template")]
+        {
+            for kind in ["pages", "schemas", "workflows"] {
+                let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).join(kind);
+                let embedded = bundle.other_files.iter().filter(|(path, _)| path.starts_with(kind)).count();
+                assert_eq!(embedded, fs::read_dir(&folder).map_or(0, Iterator::count), "{}", folder.display());
+            }
+        }
+    }
+
+    #[test]
     fn a_folder_with_files_is_left_alone() {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("README.md"), "mine").unwrap();
