@@ -78,7 +78,10 @@ impl Clauses {
             ));
         }
         if at.is(-1, "date time timestamp timestamptz interval") {
-            return Err(SqlError::new("a typed literal cannot hold a parameter", "write cast('{@name}' as date)"));
+            return Err(SqlError::new(
+                "a typed literal cannot hold a parameter",
+                "write '{@name}' alone, or on PostgreSQL cast('{@name}' as date)",
+            ));
         }
         Ok(())
     }

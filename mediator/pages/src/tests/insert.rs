@@ -69,7 +69,7 @@ async fn a_bad_row_is_named_and_nothing_is_written() {
 
 #[tokio::test]
 async fn a_value_that_only_postgres_refuses_is_traced_to_its_column() {
-    let shop = Shop::open("postgres", new_database().await).await;
+    let shop = Shop::postgres().await;
     let error = shop.post(&page(INSERT), "<ROW><id>1</id><count>70000</count></ROW>").await.unwrap_err();
     assert!(error.to_string().starts_with("row 1, column count: "), "{error:?}");
 }

@@ -66,16 +66,25 @@ async fn read(page: &Page, request: Request<'_>, source: Option<&Source>) -> Res
 
 struct Shop {
     source: Source,
+    /// The name of its database, on PostgreSQL.
+    database: Option<String>,
     _folder: TempDir,
 }
 
 impl Shop {
     /// The same tables in SQLite and in PostgreSQL.
     async fn both() -> [Shop; 2] {
-        [Self::open("sqlite", "shop.db".to_owned()).await, Self::open("postgres", new_database().await).await]
+        [Self::open("sqlite", "shop.db".to_owned(), None).await, Self::postgres().await]
     }
 
-    async fn open(plugin: &str, url: String) -> Shop {
+    async fn postgres() -> Shop {
+        let name = format!("pages_{}", fastrand::u64(..));
+        administer(&format!("create database {name}")).await;
+        let url = format!("{}/{name}", postgres_url().strip_suffix("/postgres").unwrap());
+        Self::open("postgres", url, Some(name)).await
+    }
+
+    async fn open(plugin: &str, url: String, database: Option<String>) -> Shop {
         let folder = TempDir::new().unwrap();
         std::fs::write(folder.path().join("shop.db"), "").unwrap();
         let settings = SourceSettings {
@@ -87,7 +96,7 @@ impl Shop {
             timeout: Duration::from_secs(60),
             receipts: false,
         };
-        let shop = Shop { source: Source::open(&settings).unwrap(), _folder: folder };
+        let shop = Shop { source: Source::open(&settings).unwrap(), database, _folder: folder };
         shop.run(SHOP).await;
         shop
     }
@@ -121,13 +130,22 @@ impl Shop {
     }
 }
 
-async fn new_database() -> String {
-    let server =
-        std::env::var("MEDIATOR_TEST_POSTGRES").expect("these tests need PostgreSQL: start them with tests/run");
-    let (client, connection) = tokio_postgres::connect(&server, tokio_postgres::NoTls).await.unwrap();
+impl Drop for Shop {
+    fn drop(&mut self) {
+        let Some(name) = &self.database else { return };
+        let remove = format!("drop database {name} with (force)");
+        std::thread::spawn(move || tokio::runtime::Runtime::new().unwrap().block_on(administer(&remove)))
+            .join()
+            .unwrap();
+    }
+}
+
+fn postgres_url() -> String {
+    std::env::var("MEDIATOR_TEST_POSTGRES").expect("MEDIATOR_TEST_POSTGRES is not set; run the tests with tests/run")
+}
+
+async fn administer(sql: &str) {
+    let (client, connection) = tokio_postgres::connect(&postgres_url(), tokio_postgres::NoTls).await.unwrap();
     tokio::spawn(connection);
-    let name = format!("pages_{}", fastrand::u64(..));
-    client.batch_execute(&format!("create database {name}")).await.unwrap();
-    let (before, after) = server.rsplit_once("/postgres").unwrap();
-    format!("{before}/{name}{after}")
+    client.batch_execute(sql).await.unwrap();
 }

@@ -90,7 +90,7 @@ async fn the_usual_conditions_work_on_both_databases() {
 
 #[tokio::test]
 async fn postgres_quoting_and_functions_take_parameters() {
-    let shop = Shop::open("postgres", new_database().await).await;
+    let shop = Shop::postgres().await;
     let sql = r#"select $q$it's {@p}$q$ as a, E'\'' as b, '{"k":1}'::jsonb ? '{@p}' as c, concat({@p}, {@n}) as d"#;
     assert_eq!(shop.cells(sql, &[("p", "k"), ("n", "5")]).await, "<a>it's k</a><b>'</b><c>true</c><d>k5</d>");
     let error = shop.get(&query("", "select 1 from customers where id = {@p}"), &[("p", "x")]).await.unwrap_err();
@@ -146,7 +146,8 @@ async fn a_large_result_comes_in_chunks() {
     }
 }
 
-/// These results are too long ever to be collected, so the test ends only if rows flow through as they come.
+/// PostgreSQL's result is too long ever to be collected, so the test ends only if rows flow through as they come.
+/// SQLite's plugin spools a result to a file before it gives the first row, so there it must have an end.
 #[tokio::test]
 async fn a_query_stops_when_its_output_takes_no_more() {
     struct Gone;
@@ -155,15 +156,15 @@ async fn a_query_stops_when_its_output_takes_no_more() {
             Err(Closed)
         }
     }
-    let endless = counting_to(2_000_000_000);
-    for shop in Shop::both().await {
-        let stopped = query("", &endless).read(&Request::default(), Some(&shop.source), &mut Gone).await;
+    for (shop, rows) in Shop::both().await.into_iter().zip([20_000, 2_000_000_000]) {
+        let long = counting_to(rows);
+        let stopped = query("", &long).read(&Request::default(), Some(&shop.source), &mut Gone).await;
         assert!(matches!(stopped, Err(PageError::Closed)), "{stopped:?}");
-        assert_eq!(shop.get(&query("max-rows='2'", &endless), &[]).await.unwrap().matches("<i>").count(), 2);
-        let limited = query("max-rows='2'", &format!("{endless} limit 1000000000"));
+        assert_eq!(shop.get(&query("max-rows='2'", &long), &[]).await.unwrap().matches("<i>").count(), 2);
+        let limited = query("max-rows='2'", &format!("{long} limit 1000000000"));
         assert_eq!(shop.get(&limited, &[]).await.unwrap().matches("<i>").count(), 2);
 
-        let wide = endless.replace("select i from", &format!("select '{}' as a from", "x".repeat(1000)));
+        let wide = long.replace("select i from", &format!("select '{}' as a from", "x".repeat(1000)));
         let error = shop.post(&query("", &wide), "<activity/>").await.unwrap_err();
         assert!(matches!(&error, PageError::Invalid(why) if why.contains("16 MiB")), "{error:?}");
     }
