@@ -6,7 +6,7 @@ use mediator_app::Config;
 use mediator_document::{Conflict, OnConflict, merge};
 use mediator_engine::{Fault, Locator, Pull, Write, WriteKind};
 use mediator_sources::{Collection, ErrorKind, Source, SourceError, Transaction, receipts};
-use mediator_xml::{Element, Invalid};
+use mediator_xml::{Element, Invalid, Node};
 use tokio::sync::OnceCell;
 
 use crate::error::{Code, Error, field_names};
@@ -154,16 +154,23 @@ impl Sources {
         let theirs = match (found, &mine) {
             (Some(theirs), _) => theirs,
             (None, Some(mine)) if write.on_conflict == OnConflict::Overwrite => {
-                return insert(collection, transaction, write, mine.root()).await;
+                let (computed, mut row) = (collection.computed().await?, mine.root().clone());
+                row.children.retain(|node| !matches!(node, Node::Element(field) if computed(&field.name.local)));
+                return insert(collection, transaction, write, &row).await;
             }
             (None, _) => return Err(missing(&write.document, &write.collection, &key)),
         };
-        let fields = match merge(base.root(), mine.as_ref().unwrap_or(&base).root(), &theirs, write.on_conflict, shape)
-        {
-            Ok(fields) => Vec::from_iter(fields),
-            Err(fields) => return Err(Failure::Conflict { document: write.document.clone(), theirs, fields }),
-        };
+        let mut fields =
+            match merge(base.root(), mine.as_ref().unwrap_or(&base).root(), &theirs, write.on_conflict, shape) {
+                Ok(fields) => Vec::from_iter(fields),
+                Err(fields) => return Err(Failure::Conflict { document: write.document.clone(), theirs, fields }),
+            };
         let Some(mine) = mine else { return Ok(collection.delete(transaction, &key).await.map(drop)?) };
+        if write.on_conflict == OnConflict::Overwrite {
+            // A computed field differs whenever what it is computed from does.
+            let computed = collection.computed().await?;
+            fields.retain(|field| !computed(field));
+        }
         let stored = if fields.is_empty() {
             theirs.clone()
         } else {

@@ -131,6 +131,15 @@ impl Collection {
         self.document(&table, shape, key, outcomes.last())?.ok_or_else(|| self.not_written(key))
     }
 
+    /// Tells whether a field other than the key is computed by the source, and so cannot be written.
+    pub async fn computed(&self) -> Result<impl Fn(&str) -> bool + use<>, SourceError> {
+        let table = self.source.table(&self.table).await?;
+        let key = row::find_column(&table, &self.key);
+        Ok(move |field: &str| {
+            row::column_of(&table, field).is_ok_and(|at| Some(at) != key && table.columns[at].generated)
+        })
+    }
+
     /// Whether there was such a row.
     pub async fn delete(&self, tx: &mut Transaction, key: &str) -> Result<bool, SourceError> {
         let (table, delete) = self.plan(None, |layout| Ok(layout.key(key).map(|key| layout.delete(&key)))).await?;
