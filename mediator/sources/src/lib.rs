@@ -15,6 +15,8 @@ mod row;
 mod settings;
 mod source;
 mod stream;
+#[cfg(test)]
+mod tests;
 mod transaction;
 mod values;
 mod weights;

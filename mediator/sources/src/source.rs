@@ -67,7 +67,8 @@ impl Source {
             Weight::Light => true,
             Weight::New => !stream || !pool.has_room_for_reader(),
             Weight::Unproven => !stream,
-            Weight::Heavy { .. } => false,
+            // The caller's own transaction may hold the connection that a read would wait for.
+            Weight::Heavy { .. } => !stream && !pool.has_room_for_reader(),
         };
         if share {
             let started = Instant::now();

@@ -103,7 +103,11 @@ impl Transaction {
         self.call(Operation::Fetch).await
     }
 
-    async fn send(&mut self, mut statements: Vec<Statement>, stream: bool) -> Result<(Arc<Request>, Reply), SourceError> {
+    async fn send(
+        &mut self,
+        mut statements: Vec<Statement>,
+        stream: bool,
+    ) -> Result<(Arc<Request>, Reply), SourceError> {
         let has_opening = self.opening.is_some();
         statements.splice(..0, self.opening.take());
         let scope = match (&self.state, self.purpose) {

@@ -19,7 +19,9 @@ pub(crate) enum Weight {
     /// Asked about before, but no run has finished.
     Unproven,
     Light,
-    Heavy { light_runs_owed: u8 },
+    Heavy {
+        light_runs_owed: u8,
+    },
 }
 
 #[derive(Default)]

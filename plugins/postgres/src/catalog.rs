@@ -39,7 +39,10 @@ pub(crate) fn table(name: &str, outcome: &Outcome) -> Result<Table> {
         return Err(Error::no_such_table(name));
     }
     if rows.clone().any(|row| (text(row, 0), text(row, 1)) != (text(0, 0), text(0, 1))) {
-        return Err(Error::new(ErrorKind::Other, format!("several tables are called {name}; write it in its exact case")));
+        return Err(Error::new(
+            ErrorKind::Other,
+            format!("several tables are called {name}; write it in its exact case"),
+        ));
     }
     let column = |row| {
         let kind = text(row, 4).parse().map_or(Kind::Other, types::kind);

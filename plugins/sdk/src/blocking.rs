@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::nonblocking::{self, Call, Operation, Outcome, Reply, Request, Scope};
-use crate::spool::{Overflow, Spool};
 pub use crate::spool::RowWriter;
+use crate::spool::{Overflow, Spool};
 use crate::{Declaration, Error, Result, Settings, Statement, Table};
 
 /// One configured source.

@@ -12,6 +12,9 @@ mod request;
 mod spool;
 #[allow(unsafe_code)]
 mod table;
+#[cfg(test)]
+#[allow(unsafe_code)]
+mod tests;
 
 use std::time::Duration;
 

@@ -138,6 +138,9 @@ impl Outcome {
 pub enum Reply {
     Done,
     /// With `more`, the last outcome may have further rows.
-    Outcomes { outcomes: Vec<Outcome>, more: bool },
+    Outcomes {
+        outcomes: Vec<Outcome>,
+        more: bool,
+    },
     Table(Table),
 }

@@ -39,7 +39,8 @@ fn for_column(given: &str, kind: Kind) -> Result<Value> {
         Kind::Binary => (binary(text), "pairs of hexadecimal digits"),
         Kind::Text | Kind::Other => return Ok(given.to_owned().into()),
     };
-    value.ok_or_else(|| Error::new(ErrorKind::InvalidValue, format!("\"{given:.SHOWN_CHARACTERS$}\" is not {expected}")))
+    value
+        .ok_or_else(|| Error::new(ErrorKind::InvalidValue, format!("\"{given:.SHOWN_CHARACTERS$}\" is not {expected}")))
 }
 
 /// An integer if it is one, and else a float that reads back as the same digits.

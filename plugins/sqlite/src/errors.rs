@@ -35,14 +35,18 @@ fn from_code(error: &ffi::Error, message: &str) -> Error {
             Error::new(ErrorKind::InvalidValue, message)
         }
         (ErrorCode::ConstraintViolation, _) => Error::new(ErrorKind::Constraint, message),
-        (ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked, _) => Error::new(ErrorKind::Retry, "the database is busy"),
+        (ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked, _) => {
+            Error::new(ErrorKind::Retry, "the database is busy")
+        }
         // A cancelled call's answer reaches nobody, so this is a shared connection's time limit.
         (ErrorCode::OperationInterrupted, _) => Error::too_heavy(),
         (ErrorCode::AuthorizationForStatementDenied, _) => Error::not_allowed(),
         (_, ffi::SQLITE_READONLY_DBMOVED) | (ErrorCode::SystemIoFailure | ErrorCode::CannotOpen, _) => Error::lost(""),
         (ErrorCode::ReadOnly, _) => Error::new(ErrorKind::ReadOnly, "its file cannot be written"),
         (ErrorCode::DiskFull, _) => Error::new(ErrorKind::Unavailable, "its disk is full"),
-        (ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase, _) => Error::new(ErrorKind::Other, "its file is damaged"),
+        (ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase, _) => {
+            Error::new(ErrorKind::Other, "its file is damaged")
+        }
         _ => match SAFE_MESSAGES.iter().find(|(start, _)| message.starts_with(start)) {
             Some(&(_, kind)) => Error::new(kind, message),
             None => failed(),

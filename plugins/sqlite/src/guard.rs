@@ -1,7 +1,7 @@
 //! The hooks by which SQLite asks whether to go on, to keep waiting, or to allow a statement.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use mediator_plugin_sdk::SHARED_TIME;
@@ -15,8 +15,7 @@ const BUSY_PAUSE: Duration = Duration::from_micros(500);
 const DESCRIBING_PRAGMAS: [&str; 7] =
     ["table_info", "table_xinfo", "table_list", "index_list", "index_info", "index_xinfo", "foreign_key_list"];
 /// Pragmas that only report when they have no argument. Virtual tables use the first two.
-const REPORTING_PRAGMAS: [&str; 6] =
-    ["data_version", "page_size", "user_version", "journal_mode", "synchronous", "foreign_keys"];
+const REPORTING_PRAGMAS: [&str; 5] = ["data_version", "page_size", "user_version", "synchronous", "foreign_keys"];
 
 pub(crate) struct Guard {
     shared: bool,
@@ -30,7 +29,11 @@ pub(crate) struct Guard {
 }
 
 impl Guard {
-    pub fn install(database: &mut rusqlite::Connection, timeout: Duration, shared: bool) -> rusqlite::Result<Arc<Guard>> {
+    pub fn install(
+        database: &mut rusqlite::Connection,
+        timeout: Duration,
+        shared: bool,
+    ) -> rusqlite::Result<Arc<Guard>> {
         let (started, cancelled, trusted) = Default::default();
         // Ending before the host's time-out turns a commit that could not get its lock into a plain refusal.
         let busy_limit = timeout - timeout / 5;

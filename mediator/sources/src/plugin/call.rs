@@ -6,9 +6,9 @@ use std::sync::Arc;
 use mediator_plugin_abi as abi;
 use tokio::sync::oneshot;
 
+use super::code_of_kind;
 use super::library::Plugin;
 use super::reply::{self, Expected, Reply};
-use super::code_of_kind;
 use crate::error::Failure;
 use crate::{Param, Statement};
 
@@ -37,7 +37,9 @@ pub(crate) enum Operation {
     Rollback,
     Describe(Arc<str>),
     /// Keeps its argument alive until the plugin has let go.
-    Disconnect { _held: Arc<dyn Send + Sync> },
+    Disconnect {
+        _held: Arc<dyn Send + Sync>,
+    },
 }
 
 pub(super) type Answer = oneshot::Receiver<Result<Reply, Failure>>;

@@ -37,8 +37,9 @@ impl OpenSource {
         }
         let folder = settings.app_folder.to_str().ok_or_else(|| refuse("the app's path is not UTF-8".into()))?;
         let options = settings.options.iter();
-        let options: Vec<_> =
-            options.map(|(key, value)| abi::Setting { key: abi::Text::new(key), value: abi::Text::new(value) }).collect();
+        let options: Vec<_> = options
+            .map(|(key, value)| abi::Setting { key: abi::Text::new(key), value: abi::Text::new(value) })
+            .collect();
         let lent = abi::Settings {
             size: size_of::<abi::Settings>(),
             folder: abi::Text::new(folder),

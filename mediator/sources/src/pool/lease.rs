@@ -48,7 +48,13 @@ impl Leases {
             return Err(source.error(ErrorKind::Unavailable, cause).into());
         };
         let connection = lock(&self.idle).pop();
-        Ok(Lease { home: self.clone(), connection, permits: Some(permits), state: State::default(), last_call_took: Duration::ZERO })
+        Ok(Lease {
+            home: self.clone(),
+            connection,
+            permits: Some(permits),
+            state: State::default(),
+            last_call_took: Duration::ZERO,
+        })
     }
 }
 
