@@ -118,6 +118,6 @@ async fn next_call(session: &mut Session, calls: &mut UnboundedReceiver<Call>) -
     tokio::select! {
         biased;
         call = calls.recv() => call.ok_or_else(|| Error::lost("the host has let go")),
-        received = session.wire.receive(), if idle => Err(received.err().unwrap_or_else(|| Error::lost("a stray message"))),
+        received = session.wire.receive(), if idle => received.and(Err(Error::lost("a stray message"))),
     }
 }

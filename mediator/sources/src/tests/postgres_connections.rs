@@ -134,3 +134,15 @@ async fn there_are_never_more_connections_than_the_pool_size() {
     }
     assert_eq!(most, database.settings.pool_size);
 }
+
+#[tokio::test]
+async fn a_stream_moves_to_a_shared_connection_once_it_has_proved_quick() {
+    let Database { source, .. } = &Database::postgres().await;
+    let shared = ask(source, "SELECT pg_backend_pid() AS shared").await;
+    let is_shared = async || {
+        let batch = source.stream(sql("SELECT pg_backend_pid()")).await.unwrap().next().await.unwrap().unwrap();
+        batch.value(0, 0) == Some(&shared)
+    };
+    assert!(!is_shared().await);
+    tokio::time::timeout(Duration::from_secs(20), async { while !is_shared().await {} }).await.unwrap();
+}
