@@ -30,6 +30,8 @@ fn tidy(field: &mut Element, parent: Option<&Shape>) -> bool {
         // One that has content all the same stays, so that validation refuses it.
         return field.elements().next().is_some() || !field.text().trim_ascii().is_empty();
     }
+    // `xsi:nil="false"` says nothing, and must not make the field differ from what was shown.
+    field.attributes.retain(|attribute| !attribute.name.is("nil", Some(XSI)));
     let scalar = parent.and_then(|parent| parent.field(&field.name.local)).and_then(|field| field.shape.scalar());
     if scalar.is_none_or(|scalar| scalar == ScalarType::String) {
         return true;
