@@ -211,7 +211,7 @@ impl Instance {
     /// Takes a row for each pull and runs the statement. Unless that needs more, the instance runs on.
     pub fn pulled(&mut self, access: Access, rows: Vec<Element>, now: i64) -> Option<Next> {
         let id = access.branch;
-        self.head.work += ACCESS_WORK;
+        self.head.work.add(ACCESS_WORK);
         let flow = self
             .refresh_copies(&access, rows)
             .and_then(|()| if access.opens { Ok(Flow::Next) } else { self.execute(id, now) });
@@ -255,7 +255,7 @@ impl Instance {
     /// A pull or the write has failed, and the statement raises.
     pub fn access_failed(&mut self, id: BranchId, fault: Fault, now: i64) {
         if self.needs_source() && self.index.at_source.contains(&id) {
-            self.head.work += ACCESS_WORK;
+            self.head.work.add(ACCESS_WORK);
             let next = self.raise(id, fault);
             self.run(next, now);
         }

@@ -78,7 +78,7 @@ impl Instance {
             if self.head.status != Status::Running || !self.index.timers.contains(&timer) {
                 continue;
             }
-            self.head.work = 0;
+            self.head.work = Default::default();
             let next = if matches!(self.branch(id).wait, Wait::Activity(_)) {
                 self.time_out(id, now)
             } else {

@@ -125,7 +125,7 @@ impl Instance {
         self.require_running()?;
         if self.branches.get(&id).is_some_and(|branch| matches!(branch.wait, Wait::Incident { .. })) {
             self.record(Event { place: Some(self.place(id)), ..Event::by(EventKind::Retried, agent) });
-            self.head.work = 0;
+            self.head.work = Default::default();
             self.set_wait(id, Wait::Ready);
             self.run(Some(id), now);
         }

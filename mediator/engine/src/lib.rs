@@ -18,6 +18,7 @@ mod instance;
 mod state;
 mod statements;
 mod storage;
+mod work;
 
 pub use access::{Access, Locator, Next, Pull, Write, WriteKind};
 pub use activity::{Accepted, Invocation, OpenActivity};

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::copy::Copy;
 use crate::graph::NodeId;
+use crate::work::Work;
 
 pub type BranchId = i64;
 
@@ -33,8 +34,7 @@ pub(crate) struct Head {
     pub last_pid: i64,
     /// Who has performed each activity, by its name.
     pub performers: BTreeMap<String, BTreeSet<String>>,
-    /// Work done since the last outside event.
-    pub work: u64,
+    pub work: Work,
     /// Data has changed since the `await`s were last tested.
     pub stirred: bool,
     /// How many steps that write to a source have been decided, either way. Numbers the receipts.

@@ -124,7 +124,7 @@ impl Instance {
         writes.into_iter().for_each(|write| self.take_write(id, write));
         self.go_to(id, self.branch(id).node + 1);
         self.add_performer(&activity.name, &agent);
-        self.head.work = 0;
+        self.head.work = Default::default();
         self.run(Some(id), now);
     }
 }

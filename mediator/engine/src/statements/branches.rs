@@ -24,7 +24,7 @@ impl Instance {
         let mut snapshot = Element::new("list");
         snapshot.children =
             nodes.into_iter().filter(|node| !node.is_nil()).map(|node| operands.extract(node).into_entry()).collect();
-        self.head.work += weight(&snapshot) / 16;
+        self.head.work.add(weight(&snapshot) / 16);
         Ok(Document::new(snapshot))
     }
 

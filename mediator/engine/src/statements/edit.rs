@@ -57,7 +57,7 @@ impl Instance {
         if removes_nothing && current.is_none() {
             return Err(Fault::unbound(declared.name));
         }
-        self.head.work += rereading + planned.weight();
+        self.head.work.add(rereading + planned.weight());
 
         if self.copy(address).base.is_none() && !declared.pushes_at_once() {
             let document = self.copy_mut(address).current.get_or_insert_with(|| Document::new(empty));

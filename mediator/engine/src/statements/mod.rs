@@ -11,9 +11,6 @@ use crate::graph::{Formula, NodeId, Op, Slot};
 use crate::instance::Instance;
 use crate::state::{BranchId, Status, Wait};
 
-/// Statements, and elements copied, that an instance may get through without waiting for an outside event.
-const MAX_WORK: u64 = 1_000_000;
-
 /// How often an `await` on a source or the clock is tested.
 const POLL_MILLISECONDS: i64 = 1_000;
 
@@ -42,9 +39,8 @@ impl Instance {
         while self.head.status == Status::Running
             && let Some(id) = current.or_else(|| self.next_ready())
         {
-            self.head.work += 1;
-            current = if self.head.work > MAX_WORK {
-                self.raise(id, Fault::limit(format!("the instance has run {MAX_WORK} statements without waiting")))
+            current = if let Err(fault) = self.head.work.begin_statement() {
+                self.raise(id, fault)
             } else if self.access(id).is_some() {
                 self.set_wait(id, Wait::Source);
                 None
@@ -56,7 +52,7 @@ impl Instance {
     }
 
     fn next_ready(&mut self) -> Option<BranchId> {
-        if self.needs_source() {
+        if self.needs_source() || self.head.work.is_spent() {
             return None;
         }
         if self.index.ready.is_empty() && std::mem::take(&mut self.head.stirred) {
@@ -117,7 +113,7 @@ impl Instance {
             Op::Assign { variable, value } => {
                 let value =
                     self.scalar(id, value, self.process(definition, id).variables[*variable].scalar_type, now)?;
-                self.head.work += value.len() as u64 / 4096;
+                self.head.work.add(value.len() as u64 / 4096);
                 self.set_value(id, *variable, Some(value));
                 Ok(Flow::Next)
             }

@@ -1,0 +1,40 @@
+//! The limit on what an instance may do without waiting for an outside event.
+
+use serde::{Deserialize, Serialize};
+
+use crate::exceptions::Fault;
+
+/// In statements. Whatever costs more than one counts for as many.
+const LIMIT: u64 = 1_000_000;
+
+/// What the other branches may still do each time that one is stopped, so that they get to their own waits.
+const GRACE: u64 = LIMIT / 10;
+
+/// Work done since the last outside event.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Work {
+    done: u64,
+    /// What had been done when a branch was last stopped.
+    stopped_at: u64,
+}
+
+impl Work {
+    pub fn add(&mut self, statements: u64) {
+        self.done += statements;
+    }
+
+    /// Counts a statement. An error stops the branch that was about to run it.
+    pub fn begin_statement(&mut self) -> Result<(), Fault> {
+        self.done += 1;
+        if self.done <= LIMIT.max(self.stopped_at + GRACE) {
+            return Ok(());
+        }
+        self.stopped_at = self.done;
+        Err(Fault::limit(format!("the instance has done the work of {LIMIT} statements without waiting")))
+    }
+
+    /// Grace has an end, or a loop that forks could run for ever. The branches that are left wait for the next event.
+    pub fn is_spent(&self) -> bool {
+        self.stopped_at > 2 * LIMIT
+    }
+}
