@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use mediator_document::{Document, changed_fields, insert_child, weight};
 use mediator_xml::{Attribute, Element, Invalid, MAX_DEPTH, Name, Node, ScalarType, Shape};
-use mediator_xpath::{NodeKind, NodeRef, Value};
+use mediator_xpath::{EvalError, NodeKind, NodeRef, Value};
 
 use super::Flow;
 use super::documents::push;
@@ -198,13 +198,16 @@ impl<'n> Editor<'_, 'n> {
         let (name, shape) = place;
         let operands = self.instance.operands(self.id, formula, None, self.now);
         let scalar = shape.as_ref().and_then(Shape::scalar);
-        let values = match operands.evaluate(&self.instance.definition, formula)? {
-            Value::Nodes(nodes) => nodes.into_iter().filter_map(|node| copied(&operands, node, scalar)).collect(),
-            atom => {
-                let text = atom.to_lexical(scalar.unwrap_or(ScalarType::String));
-                vec![Element::with_text("", text.map_err(|error| Fault::invalid_document(format!("{name}: {error}")))?)]
+        let values: Vec<_> = match operands.evaluate(&self.instance.definition, formula)? {
+            Value::Nodes(nodes) => {
+                let present = nodes.into_iter().filter(|node| !node.is_nil());
+                present.map(|node| copied(&operands, node, shape.as_ref())).collect()
             }
-        };
+            atom => {
+                atom.to_lexical(scalar.unwrap_or(ScalarType::String)).map(|text| vec![Element::with_text("", text)])
+            }
+        }
+        .map_err(|error| Fault::invalid_document(format!("{name}: {error}")))?;
         for value in &values {
             if depth + value.depth() - 1 > MAX_DOCUMENT_DEPTH {
                 return Err(too_deep(name));
@@ -218,14 +221,20 @@ impl<'n> Editor<'_, 'n> {
     }
 }
 
-/// A node's content for a place of this type, or `None` if it is nil.
-fn copied(operands: &Operands, node: NodeRef, scalar: Option<ScalarType>) -> Option<Element> {
-    let element = operands.extract(node).document.root().clone();
-    match scalar {
-        _ if element.is_nil() => None,
-        Some(_) if element.elements().next().is_none() => Some(Element::with_text("", element.text())),
-        _ => Some(element),
+/// A node's content for a place of this type. A single value keeps the attributes that fit there, and its spelling
+/// unless it must be converted.
+fn copied(operands: &Operands, node: NodeRef, shape: Option<&Shape>) -> Result<Element, EvalError> {
+    let mut element = operands.extract(node).document.root().clone();
+    if let Some(shape) = shape
+        && let Some(scalar) = shape.scalar()
+        && element.elements().next().is_none()
+    {
+        element.attributes.retain(|attribute| shape.attribute(&attribute.name.local).is_some());
+        if shape.validate(&element).is_err() {
+            element.children = Element::with_text("", Value::Nodes(vec![node]).to_lexical(scalar)?).children;
+        }
     }
+    Ok(element)
 }
 
 fn too_deep(name: &str) -> Fault {
