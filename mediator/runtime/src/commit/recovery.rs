@@ -139,7 +139,7 @@ impl Turn {
         let Some((decider, followers)) = intent.participants.split_first() else { return Ok(Verdict::Apply) };
         let source = self.runtime.sources.get(&decider.source).ok().filter(|_| decider.has_receipt);
         match source {
-            _ if known == Known::Complete => return Ok(Verdict::Apply),
+            _ if known == Known::Complete => return self.close_receipts(intent).await.map(|()| Verdict::Apply),
             Some(source) if !receipts::settle(source, &intent.receipt).await.map_err(undecided)? => {
                 return Ok(Verdict::Drop);
             }
@@ -153,17 +153,35 @@ impl Turn {
             }
             _ => {}
         }
+        // Every follower is tried, since a person who confirms the step answers only for those that the incident names.
+        let mut obstacles = Vec::new();
         for follower in followers {
-            if let Some(obstacle) = self.roll_forward(follower, &intent.receipt).await.map_err(undecided)? {
-                let message = format!(
-                    "the last step is committed in the source `{}`, and cannot be completed in `{}`: {obstacle}. Remove \
-                     the cause and retry this incident, or write the data by hand and confirm it",
-                    decider.source, follower.source
-                );
-                return Ok(Verdict::AskPerson("RollForwardFailed", message));
+            let obstacle = self.roll_forward(follower, &intent.receipt).await.map_err(undecided)?;
+            obstacles.extend(obstacle.map(|obstacle| format!("in `{}`: {obstacle}", follower.source)));
+        }
+        if obstacles.is_empty() {
+            return Ok(Verdict::Apply);
+        }
+        let message = format!(
+            "the last step is committed in the source `{}`, and cannot be completed {}. Remove the cause and retry \
+             this incident, or write the data by hand and confirm it",
+            decider.source,
+            obstacles.join("; nor ")
+        );
+        Ok(Verdict::AskPerson("RollForwardFailed", message))
+    }
+
+    /// Keeps a node that is still recovering from writing again what a person has written by hand.
+    async fn close_receipts(&self, intent: &Intent) -> Result<(), Error> {
+        let with_receipts = intent.participants.iter().filter(|participant| participant.has_receipt);
+        for source in with_receipts.filter_map(|participant| self.runtime.sources.get(&participant.source).ok()) {
+            match receipts::settle(source, &intent.receipt).await {
+                Err(error) if error.is_transient() => return Err(undecided(error)),
+                // A source that cannot take a tombstone cannot take the receipt either.
+                _ => {}
             }
         }
-        Ok(Verdict::Apply)
+        Ok(())
     }
 
     /// Sees to it that a follower has the step's writes. Returns what prevents that for good, if anything does.
