@@ -159,6 +159,8 @@ impl Turn {
             }
             Err(CommitError::InDoubt(error)) => {
                 tracing::warn!("{}: the commit is in doubt: {}", self.key(), error.detail);
+                drop(transactions);
+                self.settle_in_doubt().await?;
                 return Err(Error::contended().into());
             }
         }

@@ -71,6 +71,11 @@ impl Turn {
         self.require_free()
     }
 
+    /// Settles this turn's own intent, whose deciding source did not answer. There is no other owner to wait for.
+    pub(super) async fn settle_in_doubt(&mut self) -> Result<(), Error> {
+        if self.reload_own_intent().await? { self.settle(Known::Nothing).await } else { Ok(()) }
+    }
+
     /// Drops this turn's own intent, whose deciding source has refused.
     pub(super) async fn drop_intent(&mut self) -> Result<(), Error> {
         if !self.reload_own_intent().await? {
