@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use mediator_engine::Status;
 use mediator_repository::Hold;
 use mediator_sources::{Source, receipts};
 
@@ -51,7 +52,8 @@ impl Runtime {
 impl Turn {
     /// The turn must have been loaded after the receipt for `step` was seen.
     pub(super) async fn hold_if_unknown(&mut self, source: &str, step: i64) -> Result<(), Error> {
-        if self.hold.is_some() || step < self.instance().next_source_step() {
+        let has_ended = matches!(self.instance().status(), Status::Completed | Status::Cancelled);
+        if has_ended || self.hold.is_some() || step < self.instance().next_source_step() {
             return Ok(());
         }
         let body = encode(&Reason::UnknownReceipt { source: source.to_owned() });
