@@ -91,10 +91,13 @@ impl Turn {
         Ok(self.hold.as_ref().is_some_and(|hold| Some(&hold.token) == token.as_ref()))
     }
 
-    /// Lets the instance go on as it was. The step's number is used up, since a tombstone may stand under it.
+    /// Lets the instance go on as it was. A marked intent uses up the step's number, since a tombstone may stand under
+    /// it. Any other must not: a restored repository would find that number free, and take a forgotten step again.
     async fn release(&mut self) -> Result<(), Error> {
-        let step = self.instance().next_source_step();
-        self.instance_mut().pass_source_step(step);
+        if self.hold.as_ref().is_some_and(|hold| hold.marked) {
+            let step = self.instance().next_source_step();
+            self.instance_mut().pass_source_step(step);
+        }
         self.save(None).await
     }
 
