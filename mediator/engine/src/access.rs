@@ -162,6 +162,11 @@ impl Instance {
                 written = Some(locate(edit.document)).filter(|(_, declared)| declared.pushes_at_once());
                 wanted.extend(written.filter(|(_, declared)| declared.is_direct()));
             }
+            // An `out` result is measured against the document as the activity opened, and that is the row.
+            Op::Activity(activity) => {
+                let documents = activity.arguments.iter().filter_map(|argument| argument.slot.document());
+                wanted.extend(documents.map(locate).filter(|(_, declared)| declared.is_direct()));
+            }
             Op::ForceRefresh { document } => wanted.extend(Some(locate(*document)).filter(|(_, declared)| {
                 declared.binding.is_some_and(|binding| binding.refresh() == Refresh::OnDemand)
             })),
@@ -205,7 +210,7 @@ impl Instance {
             }
             _ => Vec::new(),
         };
-        slots.into_iter().filter_map(|slot| if let Slot::Document(index) = slot { Some(index) } else { None })
+        slots.into_iter().filter_map(Slot::document)
     }
 
     /// Takes a row for each pull and runs the statement. Unless that needs more, the instance runs on.

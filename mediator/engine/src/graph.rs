@@ -61,6 +61,12 @@ pub enum Slot {
     Item(usize),
 }
 
+impl Slot {
+    pub fn document(self) -> Option<usize> {
+        if let Slot::Document(index) = self { Some(index) } else { None }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Mode {
     In,
