@@ -68,7 +68,7 @@ pub async fn serve(State(runtime): Shared, request: Request) -> Outcome {
         );
         visit.flow = visit.runtime.flow_data(agent, &key).await?;
     }
-    if visit.posted.is_some() { visit.write().await } else { visit.stream().await }
+    if visit.posted.is_some() { visit.write().await } else { visit.stream(path).await }
 }
 
 impl Visit {
@@ -97,7 +97,7 @@ impl Visit {
 
     /// A failure before the first chunk gets its status. A later one breaks the connection, so that what has been
     /// sent cannot pass for complete.
-    async fn stream(self) -> Outcome {
+    async fn stream(self, path: String) -> Outcome {
         let (sender, mut receiver) = mpsc::channel(2);
         let mut pipe = Pipe { sender, patience: self.runtime.app().config.limits.slow_client };
         let mut running = Box::pin(async move { self.runtime.read_page(&self.page, &self.request(), &mut pipe).await });
@@ -109,7 +109,9 @@ impl Visit {
                 receiver.recv().await
             }
             first = receiver.recv() => {
-                tokio::spawn(running);
+                tokio::spawn(async move {
+                    running.await.inspect_err(|error| tracing::warn!("the page `{path}` broke off: {error}"))
+                });
                 first
             }
         };
