@@ -169,6 +169,14 @@ impl App {
         run(&mut self.command("check"))
     }
 
+    /// Runs a `serve` that must fail before it listens, and gives its standard error.
+    #[track_caller]
+    pub fn refusal(&self) -> String {
+        let refused = run(self.command("serve").args(["--listen", "127.0.0.1:0"])).expect(1);
+        assert_eq!(refused.stdout, "");
+        refused.stderr
+    }
+
     /// Starts a server. Several can share a repository on PostgreSQL.
     #[track_caller]
     pub fn serve(&self) -> Server {

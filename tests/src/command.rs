@@ -1,8 +1,12 @@
 //! Finding what was built, and running programs.
 
-use std::env;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use tempfile::NamedTempFile;
+
+use crate::wait::within_patience;
 
 /// A path from the root of the checkout.
 pub fn project_path(relative: &str) -> PathBuf {
@@ -31,12 +35,24 @@ pub struct Finished {
     pub stderr: String,
 }
 
-/// Runs a program to its end.
+/// Runs a program to its end. One that takes too long is killed.
 #[track_caller]
 pub fn run(command: &mut Command) -> Finished {
-    let output = command.output().unwrap_or_else(|error| panic!("cannot run {:?}: {error}", command.get_program()));
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Finished { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    let (stdout, stderr) = (NamedTempFile::new().unwrap(), NamedTempFile::new().unwrap());
+    command.stdin(Stdio::null()).stdout(stdout.reopen().unwrap()).stderr(stderr.reopen().unwrap());
+    let mut child = command.spawn().unwrap_or_else(|error| panic!("cannot run {:?}: {error}", command.get_program()));
+    within_patience(|| child.try_wait().unwrap());
+    child.kill().unwrap();
+    let text = |file| fs::read_to_string(file).unwrap();
+    Finished { code: child.wait().unwrap().code(), stdout: text(stdout), stderr: text(stderr) }
+}
+
+/// Runs a bash script that must succeed, and gives its output. Its `curl` fails on an error's status, and heeds no
+/// proxy or configuration file.
+#[track_caller]
+pub fn shell<'a>(script: &str, environment: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
+    let curl = "curl() { command curl --disable --noproxy '*' --silent --show-error --fail \"$@\"; }";
+    run(Command::new("bash").arg("-euc").arg(format!("{curl}\n{script}")).envs(environment)).expect(0).stdout
 }
 
 impl Finished {

@@ -15,7 +15,7 @@ mod wait;
 
 pub use app::{App, token};
 pub use client::{Client, Request, TransportError};
-pub use command::{Finished, built, mediator, project_path, run};
+pub use command::{Finished, built, mediator, project_path, run, shell};
 pub use database::{Database, Session};
 pub use message::Message;
 pub use reply::{Reply, Xml};

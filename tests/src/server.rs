@@ -1,11 +1,12 @@
 //! The running binary.
 
 use std::io::{BufRead, BufReader, Read};
+use std::net::TcpStream;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 use std::thread::{self, JoinHandle};
 
-use crate::{App, Client, Database, eventually, run, token};
+use crate::{App, Client, Database, PATIENCE, eventually, run, token};
 
 /// `http://HOST:PORT` while the server runs. Clients share it, and so follow a restart.
 pub(crate) type Address = Arc<RwLock<Option<String>>>;
@@ -61,6 +62,13 @@ impl Server {
 
     pub fn anonymous(&self) -> Client {
         Client::new(self.address.clone(), None)
+    }
+
+    /// For what no ordinary client would do.
+    pub fn connect(&self) -> TcpStream {
+        let stream = TcpStream::connect(self.url().strip_prefix("http://").unwrap()).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream
     }
 
     pub fn pid(&self) -> u32 {

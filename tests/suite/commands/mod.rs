@@ -1,0 +1,5 @@
+//! The command line.
+
+mod check;
+mod first_steps;
+mod serve;

@@ -1,0 +1,75 @@
+use std::io::{Read, Write};
+
+use mediator_tests::{App, Kind, Server, Setup, on_each_database, token};
+
+use super::query;
+
+on_each_database!(
+    a_large_page_is_streamed,
+    a_page_that_fails_midway_cannot_pass_for_complete,
+    a_reader_that_stalls_or_leaves_keeps_no_connection
+);
+
+/// A page of `rows` rows of a kilobyte each, and then a second query. An integer overflows in the row `bad`, or in
+/// the second query if that is 0.
+fn numbers(setup: Setup) -> App {
+    let large = |n| format!("abs(-9223372036854775807 - case {n} when {{@bad}} then 1 else 0 end) as large");
+    let rows = format!(
+        "with recursive numbers (n) as (select 1 union all select n + 1 from numbers where n &lt; {{@rows}})
+         select n, '{}' as filler, {} from numbers",
+        "x".repeat(1000),
+        large("n")
+    );
+    App::new(setup).page("numbers", "bad='-1'", &(query(&rows) + &query(&format!("select {}", large("0")))))
+}
+
+#[cfg(target_os = "linux")]
+fn peak_memory_bytes(server: &Server) -> usize {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", server.pid())).unwrap();
+    let kilobytes = status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap();
+    kilobytes.parse::<usize>().unwrap() * 1024
+}
+
+fn a_large_page_is_streamed(setup: Setup) {
+    let server = numbers(setup).serve();
+    let page = server.admin().get("/numbers.xsql?rows=150000").expect(200);
+    assert_eq!(page.header("Transfer-Encoding"), Some("chunked"));
+    let numbers = page.body.split("<n>").skip(1).map(|row| row[..row.find('<').unwrap()].parse::<u32>().unwrap());
+    assert!(numbers.eq(1..=150_000));
+    assert!(page.body.trim_end().ends_with("</ROW></ROWSET></page>"));
+    #[cfg(target_os = "linux")]
+    assert!(peak_memory_bytes(&server) < page.body.len() / 2, "{} bytes", peak_memory_bytes(&server));
+}
+
+fn a_page_that_fails_midway_cannot_pass_for_complete(setup: Setup) {
+    let server = numbers(setup).serve();
+    let admin = server.admin();
+    admin.get("/numbers.xsql?rows=5000&bad=2").problem(422, "source-refused");
+    admin.get("/numbers.xsql?rows=3&bad=0").problem(422, "source-refused");
+    admin.try_get("/numbers.xsql?rows=5000&bad=0").unwrap_err();
+    server.wait_for_log("`numbers.xsql` broke off");
+
+    let within_a_query = admin.try_get("/numbers.xsql?rows=5000&bad=4000");
+    match setup.source {
+        // It runs a query to its end before it hands over a row.
+        Kind::Sqlite => drop(within_a_query.unwrap().problem(422, "source-refused")),
+        Kind::Postgres => drop(within_a_query.unwrap_err()),
+    }
+    assert_eq!(admin.get("/numbers.xsql?rows=3").expect(200).texts("//n"), ["1", "2", "3"]);
+}
+
+fn a_reader_that_stalls_or_leaves_keeps_no_connection(setup: Setup) {
+    let server = numbers(setup).set("sources.db.pool_size", 2).set("limits.slow_client", "2s").serve();
+    let start_reading = || {
+        let mut stream = server.connect();
+        let headers = format!("Host: test\r\nAuthorization: Bearer {}", token("admin"));
+        write!(stream, "GET /numbers.xsql?rows=50000 HTTP/1.1\r\n{headers}\r\n\r\n").unwrap();
+        let mut status = [0; 12];
+        stream.read_exact(&mut status).unwrap();
+        assert_eq!(&status, b"HTTP/1.1 200");
+        stream
+    };
+    drop(start_reading());
+    let _stalled = start_reading();
+    assert_eq!(server.admin().get("/numbers.xsql?rows=3").expect(200).count("//n"), 3);
+}
