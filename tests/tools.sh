@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# Installing the programs that tests/run and .ci/run need.
+
+fail() {
+  echo "$0: $1" >&2
+  exit 1
+}
+
+install_package() {
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  command -v apt-get >/dev/null || fail "install $1, as with \`brew install $1\`, and run this again"
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "run \`apt-get install $1\` as root, and run this again"
+    apt=(sudo "${apt[@]}")
+  fi
+  echo "Installing $1" >&2
+  "${apt[@]}" update
+  "${apt[@]}" install --no-install-recommends "$1"
+}
+
+# Takes programs whose packages have the same name.
+need() {
+  local program
+  for program; do
+    command -v "$program" >/dev/null || install_package "$program"
+  done
+}
