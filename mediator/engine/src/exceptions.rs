@@ -90,6 +90,9 @@ impl Instance {
             self.record(event(EventKind::Incident));
         }
         let Fault { exception, message, retry_at } = fault;
+        if exception == LIMIT_EXCEEDED {
+            self.head.work.note_stop();
+        }
         self.branch_mut(id).incident = Some(message.clone());
         self.index.incidents.insert(id);
         self.set_wait(id, Wait::Incident { retry_at });

@@ -10,12 +10,16 @@ const LIMIT: u64 = 1_000_000;
 /// What the other branches may still do each time that one is stopped, so that they get to their own waits.
 const GRACE: u64 = LIMIT / 10;
 
+/// A loop or a recursion that forks has no end of branches to stop. After this many, the rest wait for the next event.
+const MAX_STOPS: u32 = 10;
+
 /// Work done since the last outside event.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Work {
     done: u64,
     /// What had been done when a branch was last stopped.
     stopped_at: u64,
+    stops: u32,
 }
 
 impl Work {
@@ -29,12 +33,16 @@ impl Work {
         if self.done <= LIMIT.max(self.stopped_at + GRACE) {
             return Ok(());
         }
-        self.stopped_at = self.done;
         Err(Fault::limit(format!("the instance has done the work of {LIMIT} statements without waiting")))
     }
 
-    /// Grace has an end, or a loop that forks could run for ever. The branches that are left wait for the next event.
+    /// A branch has met this limit or another.
+    pub fn note_stop(&mut self) {
+        self.stopped_at = self.done;
+        self.stops += 1;
+    }
+
     pub fn is_spent(&self) -> bool {
-        self.stopped_at > 2 * LIMIT
+        self.stops >= MAX_STOPS
     }
 }
