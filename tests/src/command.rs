@@ -10,7 +10,9 @@ use crate::wait::within_patience;
 
 /// A path from the root of the checkout.
 pub fn project_path(relative: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(relative)
+    // Checkouts may share a target folder, so the one that compiled this need not be the one that runs it.
+    let package = env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into());
+    Path::new(&package).with_file_name(relative)
 }
 
 /// A file in the target folder that this test was built in.
