@@ -126,7 +126,7 @@ fn every_kind_of_file_is_checked() {
             "2:43",
             "cannot choose the order",
         ),
-        ("pages/p.xsql", page("<xsql:query>delete from notes</xsql:query>"), "2:13", "cannot write"),
+        ("pages/p.xsql", page("<xsql:query>delete from notes</xsql:query>"), "2:13", "does not start a query"),
         ("pages/p.xsql", page("<xsql:insert-request table='notes'/>"), "1:1", "writes"),
     ] {
         let found = diagnostics(&app(Setup::SQLITE).file(file, text), 1);
