@@ -1,0 +1,106 @@
+//! What a released version has stored stays usable. `tests/fixtures/format-1/README.md` describes the instances.
+
+use std::fs;
+
+use mediator_tests::*;
+
+use super::ledger::{assert_no_incident, await_incident, repair};
+
+fn fixture(path: &str) -> String {
+    fs::read_to_string(project_path("tests/fixtures/format-1").join(path)).unwrap()
+}
+
+#[test]
+fn every_instance_of_format_1_can_be_finished() {
+    let (app, stock) = (App::new(Setup::SQLITE), Database::new(Kind::Sqlite));
+    for (database, dump) in [(app.repository(), "repository.sql"), (app.db(), "db.sql"), (&stock, "stock.sql")] {
+        database.session().run(&fixture(dump));
+    }
+    // Somebody else's change, which the stored copy has not seen and must not undo.
+    app.db().run("update customers set phone = '222'");
+    let server = app
+        .set("sources.stock.plugin", "sqlite")
+        .set("sources.stock.url", stock.url())
+        .collection("customers", "id")
+        .collection("stock", "id")
+        .set("collections.stock.source", "stock")
+        .agent("ada", &["Clerk", "admin"])
+        .agent("bob", &["Clerk"])
+        .file("pages/sale.xsql", fixture("app/pages/sale.xsql"))
+        .serve();
+    finish_parallel_branches(&server);
+    finish_loop(&server);
+    finish_call(&server);
+    finish_timers(&server);
+    finish_incident(&server);
+    finish_copy(&server);
+    finish_intent(&server, &stock);
+    assert_no_incident(&server);
+    assert_eq!(server.client("ada").get("/worklist").count("activity"), 0);
+}
+
+#[track_caller]
+fn give(server: &Server, agent: &str, activity: &str, variable: &str, value: &str) -> Reply {
+    server.client(agent).complete(&format!("/activities/{activity}"), &Message::new().variable(variable, value))
+}
+
+#[track_caller]
+fn ended(server: &Server, wftype: &str) -> Reply {
+    let (admin, path) = (server.admin(), format!("/workflows/{wftype}/1"));
+    eventually(&format!("{path} to complete"), || Some(admin.get(&path)).filter(|shown| shown.state() == "completed"))
+}
+
+fn finish_parallel_branches(server: &Server) {
+    assert_eq!(give(server, "ada", "Parallel/1/1", "a", "1").expect(200).activities(), ["Second", "Third"]);
+    give(server, "ada", "Parallel/1/1", "a", "2").problem(409, "activity-finished");
+    give(server, "ada", "Parallel/1/2", "b", "20").problem(403, "forbidden");
+    give(server, "bob", "Parallel/1/2", "b", "20").expect(200);
+    give(server, "ada", "Parallel/1/3", "c", "300").expect(200);
+    assert_eq!(ended(server, "Parallel").variable("sum"), "321");
+    let history = server.admin().get("/workflows/Parallel/1/history");
+    assert_eq!(history.texts("event[@kind = 'activity-completed']/@agent"), ["ada", "bob", "ada"]);
+}
+
+fn finish_loop(server: &Server) {
+    assert_eq!(server.client("ada").get("/activities/Loop/1/2").expect(200).field("item/name"), "b");
+    give(server, "ada", "Loop/1/2", "mark", "2").expect(200);
+    give(server, "ada", "Loop/1/3", "mark", "3").expect(200);
+    assert_eq!(ended(server, "Loop").variable("seen"), "a1b2c3");
+}
+
+fn finish_call(server: &Server) {
+    give(server, "ada", "Caller/1/1", "tax", "2.25").problem(409, "instance-suspended");
+    server.admin().post("/workflows/Caller/1/resume", "").expect(200);
+    give(server, "ada", "Caller/1/1", "tax", "2.25").expect(200);
+    assert_eq!(ended(server, "Caller").variable("total"), "13.75");
+}
+
+fn finish_timers(server: &Server) {
+    assert_eq!(ended(server, "Timer").variable("path"), "waited");
+    assert_eq!(ended(server, "Deadline").variable("path"), "late");
+}
+
+fn finish_incident(server: &Server) {
+    let incident = await_incident(server, "MissingOriginal");
+    server.db().run("insert into customers values (2, 'Graz', '333')");
+    repair(server, &incident, "retry").expect(200);
+    assert_eq!(ended(server, "Incident").variable("city"), "Graz");
+}
+
+fn finish_copy(server: &Server) {
+    let (ada, href) = (server.client("ada"), "/activities/Copy/1/1");
+    assert_eq!(ada.get(href).expect(200).texts("business-data/customer/*"), ["1", "Bergen", "111"]);
+    ada.complete(href, &Message::new().document("<customer><phone>111</phone></customer>")).expect(200);
+    ended(server, "Copy");
+    assert_eq!(server.db().row("select city, phone from customers where id = 1"), "Bergen|222");
+}
+
+fn finish_intent(server: &Server, stock: &Database) {
+    let (ada, sale) = (server.client("ada"), "<row><item>1</item></row><stock><count>4</count></stock>");
+    assert_eq!(ada.get("/activities/Intent/1/2").expect(200).field("stock/count"), "4");
+    ada.complete("/activities/Intent/1/1", &Message::new().document(sale)).expect(200);
+    ada.complete("/activities/Intent/1/2", &Message::new()).expect(200);
+    assert_eq!(ended(server, "Intent").variable("left"), "4");
+    assert_eq!(server.db().rows("select item from sales"), ["1"]);
+    assert_eq!(stock.row("select count from stock"), "4");
+}
