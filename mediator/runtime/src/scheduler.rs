@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
-use mediator_sources::receipts;
+use mediator_sources::{Source, receipts};
 use tokio::sync::Notify;
 use tokio::task::{Id, JoinSet};
 use tokio::time::{Instant, sleep, sleep_until};
@@ -120,19 +120,24 @@ impl Runtime {
 
     pub(crate) async fn prune_receipts(self: Arc<Self>) {
         loop {
-            // Failures are logged where they become errors, and the next round makes up for them.
-            self.prune_once().await.ok();
+            for source in self.sources.with_receipts() {
+                // Failures are logged where they become errors, and the next round makes up for them.
+                self.prune(source).await.ok();
+            }
             sleep(PRUNE_EVERY).await;
         }
     }
 
-    async fn prune_once(&self) -> Result<(), Error> {
-        let expired = now().saturating_sub(milliseconds(self.app.config.receipt_retention));
-        let unsettled = self.repository.held().await?.into_iter().map(|(_, _, since)| since);
-        let before = unsettled.fold(expired, i64::min);
-        for source in self.sources.with_receipts() {
-            receipts::prune(source, self.repository.id(), before).await?;
+    async fn prune(&self, source: &Source) -> Result<(), Error> {
+        let before = now().saturating_sub(milliseconds(self.app.config.receipt_retention));
+        loop {
+            // In this order: a receipt shows only after its intent is recorded, so one without a hold is settled.
+            let mut expired = receipts::expired(source, self.repository.id(), before).await?;
+            let oldest_hold = self.repository.held().await?.first().map_or(i64::MAX, |(_, _, since)| *since);
+            expired.retain(|receipt| receipt.created_at < oldest_hold);
+            if expired.is_empty() || receipts::prune(source, &expired).await? == 0 {
+                return Ok(());
+            }
         }
-        Ok(())
     }
 }

@@ -85,7 +85,7 @@ pub async fn settle(source: &Source, receipt: &Receipt) -> Result<bool, SourceEr
 pub async fn keep(source: &Source, receipt: &Receipt) -> Result<bool, SourceError> {
     let sql =
         "UPDATE mediator_receipts SET kept = 1 WHERE repository = ? AND instance = ? AND step = ? AND attempt = ?";
-    Ok(change(source, statement(source, sql, receipt.params([text(&receipt.attempt)]))).await? > 0)
+    Ok(change(source, vec![statement(source, sql, receipt.params([text(&receipt.attempt)]))]).await? > 0)
 }
 
 /// Each instance's highest step among the receipts made at `created_at` or later. Tombstones do not count.
@@ -110,22 +110,31 @@ pub async fn last_step(source: &Source, repository: &str, instance: &str) -> Res
     outcome.rows.value(0, 0).map(|step| step.parse().map_err(|_| damaged(source))).transpose()
 }
 
-/// Deletes the receipts made before `before` that are not kept, and counts them.
-pub async fn prune(source: &Source, repository: &str, before: i64) -> Result<u64, SourceError> {
-    // PostgreSQL tests only the outer `kept` again for a row that recovery changed meanwhile.
+/// The oldest receipts made before `before` that are not kept, as many as [`prune`] should get at a time.
+pub async fn expired(source: &Source, repository: &str, before: i64) -> Result<Vec<Receipt>, SourceError> {
     let sql = format!(
-        "DELETE FROM mediator_receipts WHERE kept = 0 AND (repository, instance, step) IN (\
-         SELECT repository, instance, step FROM mediator_receipts \
-         WHERE repository = ? AND created_ms < ? AND kept = 0 ORDER BY created_ms LIMIT {PRUNE_BATCH})"
+        "SELECT instance, step, attempt, created_ms FROM mediator_receipts \
+         WHERE repository = ? AND created_ms < ? AND kept = 0 ORDER BY created_ms LIMIT {PRUNE_BATCH}"
     );
-    let mut total = 0;
-    loop {
-        let pruned = change(source, statement(source, &sql, vec![text(repository), number(before)])).await?;
-        total += pruned;
-        if pruned < PRUNE_BATCH {
-            return Ok(total);
-        }
-    }
+    let rows = source.read(statement(source, &sql, vec![text(repository), number(before)])).await?.rows;
+    let receipt = |row| {
+        Some(Receipt {
+            repository: repository.to_owned(),
+            instance: rows.value(row, 0)?.to_owned(),
+            step: rows.value(row, 1)?.parse().ok()?,
+            attempt: rows.value(row, 2)?.to_owned(),
+            created_at: rows.value(row, 3)?.parse().ok()?,
+        })
+    };
+    (0..rows.len()).map(|row| receipt(row).ok_or_else(|| damaged(source))).collect()
+}
+
+/// Deletes these receipts, except those that are kept by now, and counts them.
+pub async fn prune(source: &Source, receipts: &[Receipt]) -> Result<u64, SourceError> {
+    let sql = "DELETE FROM mediator_receipts \
+               WHERE repository = ? AND instance = ? AND step = ? AND attempt = ? AND kept = 0";
+    let deletion = |receipt: &Receipt| statement(source, sql, receipt.params([text(&receipt.attempt)]));
+    change(source, receipts.iter().map(deletion).collect()).await
 }
 
 /// Puts the source's own placeholder for each `?`.
@@ -147,9 +156,9 @@ async fn commit(source: &Source, statements: Vec<Statement>) -> Result<Vec<Outco
     Ok(outcomes)
 }
 
-/// Commits one statement, and counts the rows that it changed.
-async fn change(source: &Source, statement: Statement) -> Result<u64, SourceError> {
-    Ok(commit(source, vec![statement]).await?.iter().map(|outcome| outcome.affected).sum())
+/// Commits the statements, and counts the rows that they changed.
+async fn change(source: &Source, statements: Vec<Statement>) -> Result<u64, SourceError> {
+    Ok(commit(source, statements).await?.iter().map(|outcome| outcome.affected).sum())
 }
 
 fn text(value: &str) -> Param {

@@ -38,7 +38,8 @@ async fn settling_gives_one_answer_for_good() {
             assert!(!settle(source, &rival).await.unwrap());
             assert!(settle(source, &done).await.unwrap());
             assert!(!settle(source, &lost).await.unwrap());
-            assert_eq!(prune(source, "r", i64::MAX).await.unwrap(), 0);
+            assert_eq!(expired(source, "r", i64::MAX).await.unwrap(), []);
+            assert_eq!(prune(source, &[done.clone(), lost.clone()]).await.unwrap(), 0);
         }
         assert_eq!(in_flight(source, &lost).await.err().map(|error| error.kind), Some(ErrorKind::Duplicate));
         assert_eq!(last_step(source, "r", "a").await.unwrap(), Some(2));
@@ -74,7 +75,11 @@ async fn pruning_spares_what_is_new_kept_or_another_repositorys() {
         assert!(!keep(source, &receipt("a", 2, "y")).await.unwrap());
 
         let newest = receipts[2499].created_at;
-        assert_eq!(prune(source, "r", newest).await.unwrap(), 2498);
+        for batch in receipts[1..2499].chunks(PRUNE_BATCH as usize) {
+            assert_eq!(expired(source, "r", newest).await.unwrap(), batch);
+            assert_eq!(prune(source, batch).await.unwrap(), batch.len() as u64);
+        }
+        assert_eq!(expired(source, "r", newest).await.unwrap(), []);
         assert_eq!(since(source, "r", newest).await.unwrap(), [("a".to_owned(), 2500)]);
         assert_eq!(since(source, "r", newest + 1).await.unwrap(), []);
         assert_eq!(last_step(source, "other", "b").await.unwrap(), Some(1));
