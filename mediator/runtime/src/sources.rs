@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use mediator_app::Config;
-use mediator_document::{Conflict, OnConflict, merge};
+use mediator_document::{Conflict, Document, OnConflict, changed_fields, merge};
 use mediator_engine::{Fault, Locator, Pull, Write, WriteKind};
 use mediator_sources::{Collection, ErrorKind, Source, SourceError, Transaction, receipts};
-use mediator_xml::{Element, Invalid, Node};
+use mediator_xml::{Element, Invalid, Node, Shape};
 use tokio::sync::OnceCell;
 
 use crate::error::{Code, Error, field_names};
@@ -154,8 +154,8 @@ impl Sources {
         let theirs = match (found, &mine) {
             (Some(theirs), _) => theirs,
             (None, Some(mine)) if write.on_conflict == OnConflict::Overwrite => {
-                let (computed, mut row) = (collection.computed().await?, mine.root().clone());
-                row.children.retain(|node| !matches!(node, Node::Element(field) if computed(&field.name.local)));
+                let (spared, mut row) = (left_to_source(collection, &base, mine, shape).await?, mine.root().clone());
+                row.children.retain(|node| !matches!(node, Node::Element(field) if spared(&field.name.local)));
                 return insert(collection, transaction, write, &row).await;
             }
             (None, _) => return Err(missing(&write.document, &write.collection, &key)),
@@ -167,9 +167,8 @@ impl Sources {
             };
         let Some(mine) = mine else { return Ok(collection.delete(transaction, &key).await.map(drop)?) };
         if write.on_conflict == OnConflict::Overwrite {
-            // A computed field differs whenever what it is computed from does.
-            let computed = collection.computed().await?;
-            fields.retain(|field| !computed(field));
+            let spared = left_to_source(collection, &base, &mine, shape).await?;
+            fields.retain(|field| !spared(field));
         }
         let stored = if fields.is_empty() {
             theirs.clone()
@@ -178,6 +177,18 @@ impl Sources {
         };
         write.stored(Some(&theirs), stored).map_err(Failure::Invalid)
     }
+}
+
+/// Tells the fields that overwriting leaves out: a computed one differs whenever what it is computed from does. One
+/// that the workflow has changed stays in, so that the change is refused and not dropped.
+async fn left_to_source(
+    collection: &Collection,
+    base: &Document,
+    mine: &Document,
+    shape: Option<&Shape>,
+) -> Result<impl Fn(&str) -> bool + use<>, SourceError> {
+    let (computed, changed) = (collection.computed().await?, changed_fields(base.root(), mine.root(), shape));
+    Ok(move |field: &str| computed(field) && !changed.contains(field))
 }
 
 async fn insert(
