@@ -12,6 +12,10 @@ use crate::exceptions::Fault;
 use crate::graph::{Formula, Slot};
 use crate::instance::Instance;
 use crate::state::BranchId;
+use crate::work::Work;
+
+/// How much of an expression's work counts as one statement.
+const UNITS_PER_STATEMENT: u64 = 1_000;
 
 /// A document or a loop's item, with its type.
 #[derive(Clone)]
@@ -63,6 +67,7 @@ enum Operand<'i> {
 pub(crate) struct Operands<'i> {
     named: Vec<(&'i str, Operand<'i>)>,
     now: i64,
+    work: &'i Work,
     fault: Cell<Option<Fault>>,
     read_clock: Cell<bool>,
 }
@@ -84,6 +89,10 @@ impl<'t> Environment<'t> for &'t Operands<'_> {
     fn now_milliseconds(&self) -> i64 {
         self.read_clock.set(true);
         self.now
+    }
+
+    fn charge(&self, work: u64) {
+        self.work.add(work / UNITS_PER_STATEMENT);
     }
 }
 
@@ -152,7 +161,13 @@ impl Instance {
             .reads
             .iter()
             .map(|slot| (process.name_of(*slot), operand(*slot).unwrap_or_else(Operand::Unreadable)));
-        Operands { named: named.collect(), now, fault: Cell::new(None), read_clock: Cell::new(false) }
+        Operands {
+            named: named.collect(),
+            now,
+            work: &self.head.work,
+            fault: Cell::new(None),
+            read_clock: Cell::new(false),
+        }
     }
 
     pub(crate) fn scalar(

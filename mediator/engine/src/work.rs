@@ -1,5 +1,7 @@
 //! The limit on what an instance may do without waiting for an outside event.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use serde::{Deserialize, Serialize};
 
 use crate::exceptions::Fault;
@@ -16,21 +18,22 @@ const MAX_STOPS: u32 = 10;
 /// Work done since the last outside event.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Work {
-    done: u64,
+    /// Atomic only because an evaluation adds to it while it borrows the instance.
+    done: AtomicU64,
     /// What had been done when a branch was last stopped.
     stopped_at: u64,
     stops: u32,
 }
 
 impl Work {
-    pub fn add(&mut self, statements: u64) {
-        self.done += statements;
+    pub fn add(&self, statements: u64) {
+        self.done.fetch_add(statements, Ordering::Relaxed);
     }
 
     /// Counts a statement. An error stops the branch that was about to run it.
     pub fn begin_statement(&mut self) -> Result<(), Fault> {
-        self.done += 1;
-        if self.done <= LIMIT.max(self.stopped_at + GRACE) {
+        self.add(1);
+        if *self.done.get_mut() <= LIMIT.max(self.stopped_at + GRACE) {
             return Ok(());
         }
         Err(Fault::limit(format!("the instance has done the work of {LIMIT} statements without waiting")))
@@ -38,7 +41,7 @@ impl Work {
 
     /// A branch has met this limit or another.
     pub fn note_stop(&mut self) {
-        self.stopped_at = self.done;
+        self.stopped_at = *self.done.get_mut();
         self.stops += 1;
     }
 

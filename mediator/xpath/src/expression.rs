@@ -22,6 +22,9 @@ pub trait Environment<'t> {
     fn work_limit(&self) -> u64 {
         MAX_WORK
     }
+
+    /// Is told what an evaluation has cost, whether or not it succeeded.
+    fn charge(&self, _work: u64) {}
 }
 
 #[derive(Clone, Debug)]
@@ -78,6 +81,9 @@ impl Expression {
 
     pub fn evaluate<'t>(&self, context: Option<NodeRef<'t>>, environment: &dyn Environment<'t>) -> Result<Value<'t>> {
         let focus = Focus { node: context, position: 1, size: 1 };
-        Evaluator::new(&self.source, self.dialect, environment).value(&self.root, &focus)
+        let evaluator = Evaluator::new(&self.source, self.dialect, environment);
+        let value = evaluator.value(&self.root, &focus);
+        environment.charge(evaluator.spent());
+        value
     }
 }

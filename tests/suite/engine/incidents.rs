@@ -54,9 +54,16 @@ fn a_runaway_becomes_an_incident_that_no_script_catches() {
         "process Loop() { call Guarded(); }
          process Guarded() { while true() { try { states { state Spin { goto Spin; } } } catch Exception { } } }
          process Recursion() { try { call Recursion(); } catch Exception { } }
-         process Nesting() { documents d : any; set $d/x = 1; while true() { set $d/x = $d; } }",
+         process Nesting() { documents d : any; set $d/x = 1; while true() { set $d/x = $d; } }
+         process Heavy() {
+           variables text : string = 'x';
+           while string-length($text) < 4000000 { set $text = concat($text, $text); }
+           while starts-with($text, 'x') { }
+         }",
     );
-    for (wftype, cause) in [("Loop", "statements"), ("Recursion", "calls"), ("Nesting", "deep")] {
+    for (wftype, cause) in
+        [("Loop", "statements"), ("Recursion", "calls"), ("Nesting", "deep"), ("Heavy", "statements")]
+    {
         let instance = Instance::start(&server, wftype);
         instance.expect_incident("LimitExceeded", cause);
         let cancelled = instance.control("cancel");

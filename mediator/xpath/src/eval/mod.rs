@@ -122,6 +122,10 @@ impl<'e, 't> Evaluator<'e, 't> {
         if left.is_some() { Ok(()) } else { self.out_of_work() }
     }
 
+    pub fn spent(&self) -> u64 {
+        self.environment.work_limit() - self.work_left.get()
+    }
+
     #[cold]
     fn out_of_work(&self) -> Result<()> {
         let message = format!("the evaluation takes more than {} units of work", self.environment.work_limit());
