@@ -4,7 +4,8 @@ use super::*;
 
 const INPUT: &str = "<o priority='10'><customer>007</customer><rush>false</rush><due>2027-01-31</due>\
     <sent>2027-01-31T23:30:00-02:00</sent>\
-    <line><qty>3</qty><price>0.10</price><gift>0</gift></line><line><qty>10</qty><price>0.20</price><gift>1</gift></line>\
+    <line><qty>3</qty><price>0.10</price><gift>0</gift></line>\
+    <line><qty>10</qty><price>0.20</price><gift>1</gift></line>\
     <total>12345678901234567890.10</total></o>";
 
 #[test]

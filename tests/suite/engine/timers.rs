@@ -29,7 +29,8 @@ fn waits_end_in_order_and_not_early() {
                 "none short long true",
             ),
             (
-                "variables due : dateTime = now() + duration('200ms'); await now() >= $due; append $log/n = now() >= $due;",
+                "variables due : dateTime = now() + duration('200ms');
+                 await now() >= $due; append $log/n = now() >= $due;",
                 "true",
             ),
         ],

@@ -29,7 +29,8 @@ fn rule_of(declaration: &str) -> &str {
 
 fn a_script_meets_outside_changes_by_its_rule(setup: Setup) {
     let round = "openDocument(c, 7); activity Pause() by role Clerk;
-        try { set $c/city = concat($word, '!'); PUSH set $word = 'pushed'; } catch PushConflict { set $word = 'refused'; }";
+        try { set $c/city = concat($word, '!'); PUSH set $word = 'pushed'; }
+        catch PushConflict { set $word = 'refused'; }";
     let body = format!("variables word : string = 'first'; {round} {round}");
     let declarations = each_rule(&["refresh immediatePush", "doNotRefresh pushOnDemand"]);
     for_each(shop(setup), &declarations, &body, |declaration, instance| {

@@ -159,7 +159,7 @@ impl Trial<'_> {
     fn maybe_change_outside(&mut self) {
         match self.random.u8(..16) {
             0 => self.model.original = None,
-            ..6 => {
+            1..6 => {
                 let (field, value) = (self.random.usize(..FIELDS.len()), self.value_or_null());
                 self.model.original.get_or_insert_default()[field] = value;
             }
