@@ -112,6 +112,15 @@ pub struct Hold {
     pub body: Vec<u8>,
 }
 
+/// An instance with a [`Hold`].
+#[derive(Clone, Debug, PartialEq, Eq, Queryable)]
+pub struct Held {
+    pub wftype: String,
+    pub wfid: String,
+    pub since: i64,
+    pub marked: bool,
+}
+
 /// One consistent snapshot of an instance.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stored {

@@ -10,7 +10,7 @@ use futures_util::{FutureExt, TryFutureExt};
 use crate::fragments::{AtMost, of_instance};
 use crate::schema::{activities, definitions, history, incidents, instances, parts};
 use crate::session::{Reply, Session};
-use crate::{ActivityRecord, HistoryStep, Hold, Incident, Outcome, Stored, columns};
+use crate::{ActivityRecord, Held, HistoryStep, Hold, Incident, Outcome, Stored, columns};
 
 pub(crate) fn definition<'c>(session: &mut Session<'c>, version: &str) -> Reply<'c, Option<Vec<u8>>> {
     session.row(definitions::table.find(version).select(definitions::body))
@@ -49,9 +49,10 @@ pub(crate) fn instance<'c>(session: &mut Session<'c>, wftype: &str, wfid: &str) 
         .boxed()
 }
 
-pub(crate) fn held<'c>(session: &mut Session<'c>) -> Reply<'c, Vec<(String, String, i64)>> {
+pub(crate) fn held<'c>(session: &mut Session<'c>) -> Reply<'c, Vec<Held>> {
     let held = instances::table.filter(instances::hold_since.is_not_null()).order(instances::hold_since);
-    session.rows(held.select((instances::wftype, instances::wfid, instances::hold_since.assume_not_null())))
+    let (since, marked) = (instances::hold_since.assume_not_null(), instances::hold_marked.assume_not_null());
+    session.rows(held.select((instances::wftype, instances::wfid, since, marked)))
 }
 
 pub(crate) fn due<'c>(session: &mut Session<'c>, now: i64, limit: i64) -> Reply<'c, Vec<(String, String)>> {

@@ -13,7 +13,7 @@ use crate::sqlite::Sqlite;
 use crate::worklist::{Cursor, Worklist};
 use crate::write::Write;
 use crate::{
-    ActivityRecord, Change, Guard, HistoryStep, Hold, Incident, IncidentChange, Loaded, Location, NewInstance,
+    ActivityRecord, Change, Guard, Held, HistoryStep, Hold, Incident, IncidentChange, Loaded, Location, NewInstance,
     WorkItem, read,
 };
 
@@ -127,8 +127,8 @@ impl Repository {
         self.write(Write::Mark { id, token: token.to_owned(), at, wake_at, incident }).await
     }
 
-    /// The wftype and wfid of each instance with a hold, and since when it has had it; oldest first.
-    pub async fn held(&self) -> Result<Vec<(String, String, i64)>> {
+    /// The instances with a hold, oldest first.
+    pub async fn held(&self) -> Result<Vec<Held>> {
         self.read(read::held).await
     }
 

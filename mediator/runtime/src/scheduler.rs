@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
+use mediator_repository::Held;
 use mediator_sources::{Source, receipts};
 use tokio::sync::Notify;
 use tokio::task::{Id, JoinSet};
@@ -103,8 +104,9 @@ impl Runtime {
             waking.wake(self, wftype, wfid);
         }
         if sweep {
-            for (wftype, wfid, since) in self.repository.held().await? {
-                if (at - since).abs() > milliseconds(POLL) {
+            for Held { wftype, wfid, since, marked } in self.repository.held().await? {
+                // A marked one has a time to wake, or waits for a person.
+                if !marked && (at - since).abs() > milliseconds(POLL) {
                     waking.wake(self, wftype, wfid);
                 }
             }
@@ -133,7 +135,7 @@ impl Runtime {
         loop {
             // In this order: a receipt shows only after its intent is recorded, so one without a hold is settled.
             let mut expired = receipts::expired(source, self.repository.id(), before).await?;
-            let oldest_hold = self.repository.held().await?.first().map_or(i64::MAX, |(_, _, since)| *since);
+            let oldest_hold = self.repository.held().await?.first().map_or(i64::MAX, |held| held.since);
             expired.retain(|receipt| receipt.created_at < oldest_hold);
             if expired.is_empty() || receipts::prune(source, &expired).await? == 0 {
                 return Ok(());

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use mediator_app::App;
-use mediator_repository::Repository;
+use mediator_repository::{Held, Repository};
 use mediator_sources::SourceError;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
@@ -47,7 +47,7 @@ impl Runtime {
                 Err(error) => return Err(describe(&error)),
             }
         }
-        for (wftype, wfid, _) in held {
+        for Held { wftype, wfid, .. } in held {
             let runtime = runtime.clone();
             catching_up.spawn(async move { drop(runtime.turn(&InstanceKey::new(wftype, wfid)).await) });
         }

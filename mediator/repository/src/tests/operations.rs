@@ -78,7 +78,8 @@ async fn holds_keep_others_out(database: &Database) {
     assert!(!repository.hold(id, 1, hold("u")).await.unwrap());
     let Loaded::Found(now) = repository.load("Order", "a", Some(1)).await.unwrap() else { panic!("hold not shown") };
     assert_eq!((now.revision, now.hold), (1, Some(hold("t"))));
-    assert_eq!(repository.held().await.unwrap(), [("Order".into(), "a".into(), 70)]);
+    let listed = crate::Held { wftype: "Order".into(), wfid: "a".into(), since: 70, marked: false };
+    assert_eq!(repository.held().await.unwrap(), [listed]);
 
     for wrong in [free(1), held("u", false), held("t", true)] {
         assert!(!repository.commit(id, wrong, change(2)).await.unwrap());
