@@ -91,7 +91,7 @@ impl Write {
     pub(crate) fn push(declared: Declared, address: Address, copy: &Copy) -> Option<Self> {
         let mine = copy.current.clone()?;
         let kind = match copy.base.clone() {
-            None => WriteKind::Insert { mine },
+            None => WriteKind::Insert { mine: copy.to_insert()? },
             Some(base) => {
                 let merges = declared.binding?.on_conflict == OnConflict::Merge;
                 if merges && changed_fields(base.root(), mine.root(), declared.shape).is_empty() {

@@ -1,5 +1,7 @@
+use std::collections::BTreeSet;
+
 use mediator_document::Document;
-use mediator_xml::{Element, Invalid, Shape, unescape_name};
+use mediator_xml::{Attribute, Element, Invalid, Name, Node, Shape, XSI, unescape_name};
 use serde::{Deserialize, Serialize};
 
 use crate::graph::{Binding, Push, Refresh};
@@ -11,15 +13,29 @@ pub(crate) struct Copy {
     pub current: Option<Document>,
     /// Each field as it was last pulled or pushed. `None` while there is no original.
     pub base: Option<Document>,
+    /// Fields that a result has cleared while there is no original. The insert makes them NULL, and not the default.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub cleared: BTreeSet<String>,
 }
 
 impl Copy {
     pub fn local(document: Document) -> Self {
-        Self { current: Some(document), base: None }
+        Self { current: Some(document), ..Self::default() }
     }
 
     pub fn pulled(document: Document) -> Self {
-        Self { current: Some(document.clone()), base: Some(document) }
+        Self { current: Some(document.clone()), base: Some(document), ..Self::default() }
+    }
+
+    /// What the first push sends: the document, with a nil element for each field that is still cleared.
+    pub fn to_insert(&self) -> Option<Document> {
+        let mut row = self.current.clone()?;
+        let present: BTreeSet<_> = self.current.as_ref()?.root().elements().map(|field| &field.name.local).collect();
+        for field in self.cleared.iter().filter(|field| !present.contains(field)) {
+            let attributes = vec![Attribute { name: Name::new("nil", Some(XSI)), value: "true".into() }];
+            row.edit().children.push(Node::Element(Element { attributes, ..Element::new(field.as_str()) }));
+        }
+        Some(row)
     }
 
     pub fn documents_mut(&mut self) -> impl Iterator<Item = &mut Document> {

@@ -74,7 +74,7 @@ fn toggle<T: Ord>(set: &mut BTreeSet<T>, member: T, present: bool) {
     }
 }
 
-static UNBOUND: Copy = Copy { current: None, base: None };
+static UNBOUND: Copy = Copy { current: None, base: None, cleared: BTreeSet::new() };
 
 impl Instance {
     pub(crate) fn empty(definition: Arc<Definition>, head: Head) -> Self {

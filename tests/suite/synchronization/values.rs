@@ -4,6 +4,8 @@ use super::*;
 
 on_each_database!(
     nil_empty_and_absent_differ,
+    nil_in_a_new_document_is_not_the_default,
+    another_spelling_of_a_column_cannot_hide_a_conflict,
     a_script_writes_null_and_the_empty_string,
     numbers_and_times_travel_unchanged,
     the_stand_in_for_an_illegal_character_is_not_pushed,
@@ -50,6 +52,29 @@ fn nil_empty_and_absent_differ(setup: Setup) {
             instance.post("Edit", &fields(refused)).problem(422, "invalid");
         }
     });
+}
+
+fn nil_in_a_new_document_is_not_the_default(setup: Setup) {
+    let body = "activity New(out c) by role Clerk; PUSH";
+    for (sent, credit) in [("", "100"), ("<credit xsi:nil='true'/>", "NULL"), ("<id/><credit/>", "NULL")] {
+        for_each(shop(setup), &["refresh immediatePush", "doNotRefresh pushOnDemand"], body, |_, instance| {
+            instance.db().run("delete from customers");
+            instance.perform("New", &fields(&format!("<name>Bo</name><active>true</active>{sent}")));
+            instance.completed();
+            assert_eq!(stored(instance, "cast(credit as integer)"), credit, "{sent}");
+        });
+    }
+}
+
+fn another_spelling_of_a_column_cannot_hide_a_conflict(setup: Setup) {
+    let table = "create table things (id integer primary key, note text); insert into things values (1, null)";
+    let server = editor(driver::app(setup).sql(table), "things", "id");
+    let instance = Instance::start_with(&server, "merge", &variable("key", 1));
+    instance.fetch("Edit");
+    server.db().run("update things set note = 'theirs'");
+    let refusal = instance.post("Edit", &fields("<NOTE>mine</NOTE>")).problem(422, "source-refused");
+    assert!(refusal.text("p:detail").contains("must be spelt <note>"), "{refusal:?}");
+    assert_eq!(server.db().row("select note from things"), "theirs");
 }
 
 fn a_script_writes_null_and_the_empty_string(setup: Setup) {

@@ -208,6 +208,8 @@ struct Edited<'a> {
     follows_source: bool,
     root: Element,
     changed: Fields,
+    /// Sent as nil or empty for a document with no original.
+    cleared: Fields,
 }
 
 impl<'a> Edited<'a> {
@@ -230,7 +232,13 @@ impl<'a> Edited<'a> {
         let copy = if seen.copy.base.is_none() || key(live) == key(&seen.copy) { live } else { &seen.copy };
 
         let follows_source = argument.mode.reads() && declared.refreshes();
-        let edited = Self { declared, address, seen, copy, follows_source, root, changed };
+        let mut cleared = Fields::new();
+        if copy.base.is_none() && declared.binding.is_some() {
+            let names = |root: &Element| root.elements().map(|field| field.name.local.clone()).collect::<Fields>();
+            cleared = &names(posted) - &names(&root);
+            cleared.retain(|field| !declared.is_key(field) && may_change(argument, field));
+        }
+        let edited = Self { declared, address, seen, copy, follows_source, root, changed, cleared };
         edited.validate(&edited.root)?;
         for field in &edited.changed {
             let name = declared.name;
@@ -282,6 +290,7 @@ impl<'a> Edited<'a> {
         }
 
         let mut copy = self.copy.clone();
+        copy.cleared.extend(self.cleared.iter().cloned());
         if let Some(original) = &seen.original {
             let mut newer = seen.acknowledged.clone();
             if self.follows_source && rule == OnConflict::Fail {
