@@ -119,6 +119,11 @@ impl<'a> Layout<'a> {
 
     fn column_of(&self, field: &str) -> Result<usize, SourceError> {
         let column = row::column_of(self.table, field).map_err(|message| self.invalid(message))?;
+        // Under another spelling it would count as a field of its own, and a conflict on the column would be missed.
+        let spelt = escape_name(&self.table.columns[column].name);
+        if spelt != field && self.shape.is_none_or(|shape| shape.field(field).is_none()) {
+            return Err(self.invalid(format!("<{field}> must be spelt <{spelt}>, as its column is")));
+        }
         self.check_declared(column, field).map(|()| column)
     }
 
