@@ -10,6 +10,13 @@ pub fn app(setup: Setup) -> App {
     App::new(setup).agent("admin", &["admin", "Clerk"]).agent("ada", &["Clerk"]).agent("bob", &["Clerk"])
 }
 
+/// The seed of the random tests. `MEDIATOR_TEST_SEED` chooses another.
+pub fn seed() -> u64 {
+    let seed = std::env::var("MEDIATOR_TEST_SEED").map_or(1, |seed| seed.parse().unwrap());
+    println!("MEDIATOR_TEST_SEED={seed}");
+    seed
+}
+
 /// A message with one document.
 pub fn document(xml: &str) -> Message {
     Message::new().document(xml)

@@ -141,7 +141,10 @@ impl Sources {
     pub async fn push(&self, transaction: &mut Transaction, write: &mut Write, locked: bool) -> Result<(), Failure> {
         let collection = self.collection(&write.collection)?;
         let (base, mine) = match write.kind.clone() {
-            WriteKind::Insert { mine } => return insert(collection, transaction, write, mine.root()).await,
+            WriteKind::Insert { mine } => {
+                let stored = insert(collection, transaction, mine.root(), write.shape.as_ref()).await?;
+                return write.stored(None, stored).map_err(Failure::Invalid);
+            }
             WriteKind::Update { base, mine } => (base, Some(mine)),
             WriteKind::Delete { base } => (base, None),
         };
@@ -151,12 +154,14 @@ impl Sources {
         } else {
             collection.select_for_update(transaction, &key, shape).await?
         };
+        let existed = found.is_some();
         let theirs = match (found, &mine) {
             (Some(theirs), _) => theirs,
             (None, Some(mine)) if write.on_conflict == OnConflict::Overwrite => {
                 let (spared, mut row) = (left_to_source(collection, &base, mine, shape).await?, mine.root().clone());
                 row.children.retain(|node| !matches!(node, Node::Element(field) if spared(&field.name.local)));
-                return insert(collection, transaction, write, &row).await;
+                // Overwriting goes on from here, since the insert gives defaults where the copy has NULL.
+                insert(collection, transaction, &row, shape).await?
             }
             (None, _) => return Err(missing(&write.document, &write.collection, &key)),
         };
@@ -175,7 +180,7 @@ impl Sources {
         } else {
             collection.update(transaction, &key, mine.root(), &fields, shape).await?
         };
-        write.stored(Some(&theirs), stored).map_err(Failure::Invalid)
+        write.stored(existed.then_some(&theirs), stored).map_err(Failure::Invalid)
     }
 }
 
@@ -194,12 +199,9 @@ async fn left_to_source(
 async fn insert(
     collection: &Collection,
     transaction: &mut Transaction,
-    write: &mut Write,
-    mine: &Element,
-) -> Result<(), Failure> {
-    match collection.create(transaction, mine, write.shape.as_ref()).await {
-        Ok(stored) => write.stored(None, stored).map_err(Failure::Invalid),
-        Err(error) if error.kind == ErrorKind::Duplicate => Err(Failure::Taken(error)),
-        Err(error) => Err(error.into()),
-    }
+    row: &Element,
+    shape: Option<&Shape>,
+) -> Result<Element, Failure> {
+    let created = collection.create(transaction, row, shape).await;
+    created.map_err(|error| if error.kind == ErrorKind::Duplicate { Failure::Taken(error) } else { error.into() })
 }

@@ -1,9 +1,9 @@
-//! SIGKILL at random moments under load. `MEDIATOR_TEST_SEED` repeats a run's intervals between kills.
+//! SIGKILL at random moments under load. The seed fixes the intervals between kills.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{env, thread};
 
 use mediator_tests::*;
 
@@ -44,8 +44,7 @@ fn result(wfid: &str) -> String {
 }
 
 fn nothing_is_lost_doubled_or_half_applied(setup: Setup) {
-    let seed = env::var("MEDIATOR_TEST_SEED").map_or_else(|_| fastrand::u64(..), |seed| seed.parse().unwrap());
-    println!("MEDIATOR_TEST_SEED={seed}");
+    let seed = crate::driver::seed();
     let app = ledger::app(setup).workflow(WORKFLOW).sql("insert into counters values ('total', 0)");
     let node_count = if setup.repository == Kind::Postgres { 2 } else { 1 };
     let nodes = Vec::from_iter((0..node_count).map(|_| app.serve()));

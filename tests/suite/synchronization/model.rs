@@ -33,6 +33,8 @@ pub struct Copy {
     pub fields: Row,
     /// What it started from, if it has an original.
     pub base: Option<Row>,
+    /// A result has sent `b` as nil, so an insert does not give it the default.
+    pub b_was_cleared: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -58,12 +60,17 @@ fn differences(a: Row, b: Row) -> Vec<usize> {
 
 impl Copy {
     pub fn of(row: Row) -> Self {
-        Self { fields: row, base: Some(row) }
+        Self { fields: row, base: Some(row), b_was_cleared: false }
     }
 
     pub fn with(mut self, field: usize, value: Option<u32>) -> Self {
         self.fields[field] = value;
         self
+    }
+
+    pub fn with_result(mut self, field: usize, value: Option<u32>) -> Self {
+        self.b_was_cleared |= (field, value) == (1, None);
+        self.with(field, value)
     }
 
     /// Takes these fields of the original as its starting point.
@@ -124,12 +131,12 @@ impl Model {
         match (copy.base, self.original) {
             (None, Some(_)) => return Err(Failure::KeyTaken),
             (Some(base), _) if rule == Rule::Merge && base == mine => {}
-            (Some(_), None) if rule != Rule::Overwrite => return Err(Failure::NoOriginal),
-            (_, None) => {
-                mine[1].get_or_insert(DEFAULT);
+            (None, None) => {
+                mine[1] = mine[1].or((!copy.b_was_cleared).then_some(DEFAULT));
                 self.original = Some(mine);
             }
-            (Some(_), Some(_)) if rule == Rule::Overwrite => self.original = Some(mine),
+            (Some(_), _) if rule == Rule::Overwrite => self.original = Some(mine),
+            (Some(_), None) => return Err(Failure::NoOriginal),
             (Some(base), Some(mut theirs)) => {
                 let (changed, mut contested) = (differences(base, mine), differences(base, theirs));
                 contested.retain(|field| rule == Rule::Fail || changed.contains(field));

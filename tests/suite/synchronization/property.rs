@@ -1,6 +1,4 @@
 //! Random operations under every declaration, with the binary held to the model after each.
-//!
-//! `MEDIATOR_TEST_SEED` repeats the run that printed that seed.
 
 use fastrand::Rng;
 
@@ -13,8 +11,7 @@ const OPERATIONS_PER_DECLARATION: usize = 30;
 const FIELDS: [&str; 2] = ["a", "b"];
 
 fn random_operations_agree_with_the_model(setup: Setup) {
-    let seed = std::env::var("MEDIATOR_TEST_SEED").map_or_else(|_| fastrand::u64(..), |seed| seed.parse().unwrap());
-    println!("MEDIATOR_TEST_SEED={seed}");
+    let seed = driver::seed();
     let (mut random, declarations) = (Rng::with_seed(seed), declarations());
     let script: String = declarations.iter().enumerate().map(|(index, it)| interpreter(index, &it.0, it.1)).collect();
     // The key has a default, so that a new document aims at the same row as an opened one.
@@ -221,7 +218,8 @@ impl Trial<'_> {
             fields(&value.map_or(format!("<{name} xsi:nil='true'/>"), |it| format!("<{name}>{it}</{name}>")));
         loop {
             self.trail += &format!("\n  result: {name} = {value:?}");
-            let (reply, outcome) = (self.client.complete(&href, &result), self.model.write(basis.with(field, value)));
+            let (reply, outcome) =
+                (self.client.complete(&href, &result), self.model.write(basis.with_result(field, value)));
             self.check_refusal(&reply, &outcome);
             self.check_table();
             self.answer = match outcome {
