@@ -7,11 +7,13 @@ mod document;
 mod fields;
 mod merge;
 mod overlay;
+mod validate;
 
 pub use document::{Document, Version, weight};
 pub use fields::{changed_fields, copy_fields, insert_child};
 pub use merge::{Conflict, OnConflict, conflicts, merge};
 pub use overlay::overlay;
+pub use validate::validate;
 
 #[cfg(test)]
 mod tests;

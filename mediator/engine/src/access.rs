@@ -1,6 +1,6 @@
 //! Statements that need a source. The engine says what to pull, is given the rows, and says what to write.
 
-use mediator_document::{Document, OnConflict, changed_fields, copy_fields};
+use mediator_document::{Document, OnConflict, changed_fields, copy_fields, validate};
 use mediator_xml::{Element, Invalid, Shape};
 
 use crate::copy::{Copy, Declared};
@@ -131,7 +131,7 @@ impl Write {
             }
             _ => after,
         };
-        shape.map_or(Ok(()), |shape| shape.validate(&root))?;
+        validate(&root, shape)?;
         self.copy = Copy::pulled(Document::new(root));
         Ok(())
     }

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
-use mediator_document::Document;
-use mediator_xml::{Attribute, Element, Invalid, Name, Node, Shape, XSI, unescape_name};
+use mediator_document::{Document, validate};
+use mediator_xml::{Element, Invalid, Node, Shape, unescape_name};
 use serde::{Deserialize, Serialize};
 
 use crate::graph::{Binding, Push, Refresh};
@@ -32,8 +32,7 @@ impl Copy {
         let mut row = self.current.clone()?;
         let present: BTreeSet<_> = self.current.as_ref()?.root().elements().map(|field| &field.name.local).collect();
         for field in self.cleared.iter().filter(|field| !present.contains(field)) {
-            let attributes = vec![Attribute { name: Name::new("nil", Some(XSI)), value: "true".into() }];
-            row.edit().children.push(Node::Element(Element { attributes, ..Element::new(field.as_str()) }));
+            row.edit().children.push(Node::Element(Element::nil(field.as_str())));
         }
         Some(row)
     }
@@ -78,17 +77,19 @@ impl<'d> Declared<'d> {
     }
 
     pub fn validate(&self, root: &Element) -> Result<(), Invalid> {
-        self.shape.map_or(Ok(()), |shape| shape.validate(root))
+        validate(root, self.shape)
     }
 
     /// Checks a document that has no original yet, and so may lack what the source will generate: its key, and
     /// if the insert follows at once, any field. What the insert returns is checked in full.
     pub fn validate_new(&self, root: &Element, inserting: bool) -> Result<(), Invalid> {
         let (Some(shape), Some(_)) = (self.shape, self.binding) else { return self.validate(root) };
-        let missing: Vec<_> =
-            shape.fields().filter(|field| field.required && root.child(&field.name.local).is_none()).collect();
+        let missing: Vec<_> = shape
+            .fields()
+            .filter(|field| field.required && !field.nillable && root.child(&field.name.local).is_none())
+            .collect();
         if missing.is_empty() || !(inserting || missing.iter().all(|field| self.is_key(&field.name.local))) {
-            return shape.validate(root);
+            return self.validate(root);
         }
         root.elements().try_for_each(|child| match shape.field(&child.name.local) {
             Some(field) => field.shape.validate(child).map_err(|invalid| self.inside(invalid)),

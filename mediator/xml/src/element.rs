@@ -30,6 +30,11 @@ impl Element {
         Self { name: name.into(), attributes: Vec::new(), children: Vec::new() }
     }
 
+    pub fn nil(name: impl Into<Name>) -> Self {
+        let attributes = vec![Attribute { name: Name::new("nil", Some(XSI)), value: "true".into() }];
+        Self { attributes, ..Self::new(name) }
+    }
+
     pub fn with_text(name: impl Into<Name>, text: impl Into<String>) -> Self {
         let text = text.into();
         let children = if text.is_empty() { Vec::new() } else { vec![Node::Text(text)] };

@@ -5,6 +5,7 @@ use super::*;
 on_each_database!(
     nil_empty_and_absent_differ,
     nil_in_a_new_document_is_not_the_default,
+    a_nillable_field_may_be_null,
     another_spelling_of_a_column_cannot_hide_a_conflict,
     a_script_writes_null_and_the_empty_string,
     numbers_and_times_travel_unchanged,
@@ -64,6 +65,34 @@ fn nil_in_a_new_document_is_not_the_default(setup: Setup) {
             assert_eq!(stored(instance, "cast(credit as integer)"), credit, "{sent}");
         });
     }
+}
+
+fn a_nillable_field_may_be_null(setup: Setup) {
+    let server = driver::app(setup)
+        .sql("create table things (id int primary key, a text, b text, c text); insert into things values (1, null, 'b', 'c')")
+        .collection("things", "id")
+        .schema(
+            "<xs:complexType name='Thing'><xs:sequence>
+               <xs:element name='id' type='xs:integer'/>
+               <xs:element name='a' type='xs:string' nillable='true'/>
+               <xs:element name='b' type='xs:string' nillable='true'/>
+               <xs:element name='c' type='xs:string'/>
+             </xs:sequence></xs:complexType>",
+        )
+        .workflow(
+            "process P(in given : Thing) {
+               documents c : Thing accessedBy things refresh immediatePush;
+               openDocument(c, $given/id);
+               activity Edit(inout c) by role Clerk;
+             }",
+        )
+        .serve();
+    let given = document("<given><id>1</id><a xsi:nil='true'/><b>x</b><c>x</c></given>");
+    let instance = Instance::start_with(&server, "P", &given);
+    assert_eq!(xml_of(&instance.fetch("Edit"), "c"), "<c><id>1</id><b>b</b><c>c</c></c>");
+    instance.post("Edit", &fields("<c xsi:nil='true'/>")).problem(422, "invalid");
+    instance.perform("Edit", &fields("<b xsi:nil='true'/>"));
+    assert_eq!(server.db().row("select a, b, c from things"), "NULL|NULL|c");
 }
 
 fn another_spelling_of_a_column_cannot_hide_a_conflict(setup: Setup) {

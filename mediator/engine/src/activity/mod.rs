@@ -1,5 +1,6 @@
 //! Activities: offering one, who may perform it, and taking it back.
 
+mod edited;
 mod result;
 mod views;
 

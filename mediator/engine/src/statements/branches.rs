@@ -1,6 +1,6 @@
 //! Loops, forks and calls.
 
-use mediator_document::{Document, weight};
+use mediator_document::{Document, validate, weight};
 use mediator_xml::Element;
 use mediator_xpath::Value;
 
@@ -127,7 +127,7 @@ impl Instance {
             (Slot::Document(index), _) => {
                 let mut document = self.read(id, argument)?.document;
                 document.edit().name = process.documents[index].name.as_str().into();
-                self.definition.shape(callee.process, index).map_or(Ok(()), |shape| shape.validate(document.root()))?;
+                validate(document.root(), self.definition.shape(callee.process, index))?;
                 callee.copies.insert(index, Copy::local(document));
             }
             (Slot::Variable(index), _) if parameter.mode.reads() => {

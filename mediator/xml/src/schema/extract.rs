@@ -190,7 +190,8 @@ impl<'a> Extractor<'a> {
         let element = &self.set.arenas.elements[key];
         let Some(local) = element.name.filter(|_| !element.is_abstract) else { return Content::default() };
         let name = name_of(self.set, local, element.target_namespace);
-        Content::one(Member { name, required: true, repeats: false, type_index: self.index(element.resolved_type) })
+        let (nillable, type_index) = (element.nillable, self.index(element.resolved_type));
+        Content::one(Member { name, required: true, repeats: false, nillable, type_index })
     }
 
     fn attributes(&mut self, key: TypeKey) -> Vec<Member> {
@@ -238,7 +239,7 @@ impl<'a> Extractor<'a> {
             let untyped = TypeKey::Simple(set.builtin_types().any_simple_type);
             let type_index = self.index(resolved.resolved_type.or(declared).or(Some(untyped)));
             let required = found.use_kind == AttributeUseKind::Required;
-            let member = Member { name: name.clone(), required, repeats: false, type_index };
+            let member = Member { name: name.clone(), required, repeats: false, nillable: false, type_index };
             Some((name, (found.use_kind != AttributeUseKind::Prohibited).then_some(member)))
         };
         uses.iter().zip(resolved).filter_map(read).collect()

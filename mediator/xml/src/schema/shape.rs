@@ -28,6 +28,7 @@ pub(super) struct Member {
     pub name: Name,
     pub required: bool,
     pub repeats: bool,
+    pub nillable: bool,
     pub type_index: usize,
 }
 
@@ -49,6 +50,7 @@ pub struct Field {
     /// Every valid element has it.
     pub required: bool,
     pub repeats: bool,
+    pub nillable: bool,
     pub shape: Shape,
 }
 
@@ -104,8 +106,15 @@ impl Shape {
     }
 
     fn field_at(&self, members: &[Member], position: usize) -> Field {
-        let Member { ref name, required, repeats, type_index } = members[position];
-        Field { name: name.clone(), position, required, repeats, shape: Self::new(&self.model, type_index, None) }
+        let Member { ref name, required, repeats, nillable, type_index } = members[position];
+        Field {
+            name: name.clone(),
+            position,
+            required,
+            repeats,
+            nillable,
+            shape: Self::new(&self.model, type_index, None),
+        }
     }
 }
 
