@@ -44,6 +44,9 @@ fn variable(element: &Element) -> Result<(String, String), Error> {
 
 impl Message {
     pub fn start(root: Element) -> Result<Self, Error> {
+        if root.attribute("callback").is_some() {
+            return Err(invalid("this version does not support `callback`; ask for the instance instead".to_owned()));
+        }
         Self::new(root, "start", &["wfid"])
     }
 

@@ -9,6 +9,7 @@ on_each_database!(
     a_start_may_be_sent_again,
     of_simultaneous_starts_one_is_new,
     any_wfid_has_an_address,
+    what_would_be_ignored_is_refused,
     a_refused_start_leaves_no_instance,
 );
 
@@ -33,6 +34,19 @@ fn a_start_may_be_sent_again(setup: Setup) {
     server.client("manager").complete(REVIEW, &approval()).expect(200);
     server.restart();
     assert_eq!(clerk.start("Refund", "r-1", &claim(1)).expect(200).activities(), ["Pay"]);
+}
+
+fn what_would_be_ignored_is_refused(setup: Setup) {
+    let server = under_review(app(setup));
+    let (clerk, start) = (server.client("clerk"), claim(1).to_start("r-2"));
+    changing_nothing(&server, || {
+        clerk.post("/workflows/Refund?wfid=r-3", &start).problem(422, "invalid").mentions("`wfid`");
+        let with_callback = start.replacen("<start", "<start callback='http://127.0.0.1/'", 1);
+        clerk.post("/workflows/Refund", &with_callback).problem(422, "invalid").mentions("does not support");
+        let address = format!("{REVIEW}?version=1");
+        server.client("manager").complete(&address, &approval()).problem(422, "invalid").mentions("`version`");
+    });
+    server.admin().get("/workflows/Refund/r-2").expect(404);
 }
 
 fn of_simultaneous_starts_one_is_new(setup: Setup) {

@@ -7,7 +7,7 @@ use mediator_app::Agent;
 use mediator_runtime::{ActivityKey, Answer, InstanceKey, Message, PageCall, Runtime, Submission};
 use mediator_xml::Element;
 
-use super::request::{Caller, Paging, Path, Posted};
+use super::request::{Caller, NoQuery, Paging, Path, Posted};
 use super::{Outcome, Problem, Shared, detached, render, workflows};
 
 type ActivityPath = Path<(String, String, i64)>;
@@ -44,7 +44,7 @@ pub async fn fetch(State(runtime): Shared, Caller(agent): Caller, Path((wftype, 
     Ok(render::response(render::finish(xml)))
 }
 
-pub async fn submit(State(runtime): Shared, Caller(agent): Caller, posted: Posted) -> Outcome {
+pub async fn submit(State(runtime): Shared, Caller(agent): Caller, _: NoQuery, posted: Posted) -> Outcome {
     take_result(runtime, agent, posted.xml()?, &[], None).await
 }
 
@@ -52,6 +52,7 @@ pub async fn submit_to(
     State(runtime): Shared,
     Caller(agent): Caller,
     Path((wftype, wfid, pid)): ActivityPath,
+    _: NoQuery,
     posted: Posted,
 ) -> Outcome {
     let address = [("wftype".to_owned(), wftype), ("wfid".to_owned(), wfid), ("pid".to_owned(), pid.to_string())];

@@ -73,6 +73,22 @@ pub fn parameters(encoded: &[u8]) -> Vec<(String, String)> {
     form_urlencoded::parse(encoded).into_owned().collect()
 }
 
+/// Refuses a query string. A `wfid` or `version` that was ignored there would let a command run twice, or overwrite.
+pub struct NoQuery;
+
+impl<S: Send + Sync> FromRequestParts<S> for NoQuery {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        match parameters(parts.uri.query().unwrap_or_default().as_bytes()).first() {
+            Some((name, _)) => Err(Problem::invalid(format!(
+                "this address takes no parameter `{name}`; the posted document's attributes say such things"
+            ))),
+            None => Ok(Self),
+        }
+    }
+}
+
 /// Which part of a list to show.
 pub struct Paging<T> {
     pub after: Option<T>,

@@ -8,7 +8,7 @@ use mediator_engine::{Event, EventKind, Status};
 use mediator_runtime::{Control, HistoryEntry, InstanceKey, Message, Workflow};
 use mediator_xml::{Element, Writer};
 
-use super::request::{Caller, Paging, Path, Posted};
+use super::request::{Caller, NoQuery, Paging, Path, Posted};
 use super::{Outcome, Shared, detached, render};
 
 type InstancePath = Path<(String, String)>;
@@ -17,6 +17,7 @@ pub async fn start(
     State(runtime): Shared,
     Caller(agent): Caller,
     Path(wftype): Path<String>,
+    _: NoQuery,
     posted: Posted,
 ) -> Outcome {
     let message = Message::start(posted.xml()?.unwrap_or_else(|| Element::new("start")))?;
