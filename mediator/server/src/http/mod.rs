@@ -2,6 +2,7 @@
 
 mod activities;
 mod connections;
+mod detached;
 mod incidents;
 mod pages;
 mod problem;
@@ -19,6 +20,7 @@ use mediator_app::App;
 use mediator_runtime::Runtime;
 use tokio::net::TcpListener;
 
+use self::detached::detached;
 use self::problem::Problem;
 
 type Shared = axum::extract::State<Arc<Runtime>>;
@@ -58,11 +60,4 @@ fn router(runtime: Arc<Runtime>) -> Router {
         .method_not_allowed_fallback(async || Problem::method_not_allowed())
         .fallback(pages::serve)
         .with_state(runtime)
-}
-
-/// Runs a command that writes in a task of its own, so that a client that hangs up cannot interrupt its commit.
-async fn detached<T: Send + 'static>(
-    command: impl Future<Output = Result<T, mediator_runtime::Error>> + Send + 'static,
-) -> Result<T, Problem> {
-    Ok(tokio::spawn(command).await.map_err(mediator_runtime::Error::internal)??)
 }
