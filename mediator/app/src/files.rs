@@ -59,7 +59,7 @@ pub(crate) fn read_all(app: &Path, kind: &Kind, problems: &mut Vec<Diagnostic>) 
     files
 }
 
-/// The decoded text of the file at `path` in the app.
+/// The decoded text of the file at `path` in the app, with LF for every line end.
 pub(crate) fn read(app: &Path, path: &str) -> Result<String, Diagnostic> {
     let bytes = fs::read(app.join(path)).map_err(|error| unreadable(path, &error))?;
     let (text, hint) = if [SCHEMAS, PAGES].iter().any(|kind| kind.includes(Path::new(path))) {
@@ -67,7 +67,7 @@ pub(crate) fn read(app: &Path, path: &str) -> Result<String, Diagnostic> {
     } else {
         (mediator_xml::decode_text(&bytes), "save the file as UTF-8")
     };
-    text.map(String::from)
+    text.map(|text| text.replace("\r\n", "\n").replace('\r', "\n"))
         .map_err(|error| Diagnostic::error(Place::new(path, error.line, error.column), error.message, hint))
 }
 

@@ -22,11 +22,12 @@ impl Place {
         Self { file: file.to_owned(), line, column }
     }
 
-    /// The place of the byte `offset` in `text`.
+    /// The place of the byte `offset` in `text`, whose lines may end in LF, CRLF or CR.
     pub fn at(file: &str, text: &str, offset: usize) -> Self {
         let before = &text[..text.floor_char_boundary(offset)];
-        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        Self::new(file, before.matches('\n').count() as u32 + 1, before[line_start..].chars().count() as u32 + 1)
+        let line_start = before.rfind(['\n', '\r']).map_or(0, |newline| newline + 1);
+        let line_ends = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
+        Self::new(file, line_ends as u32 + 1, before[line_start..].chars().count() as u32 + 1)
     }
 }
 

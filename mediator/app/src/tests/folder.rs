@@ -66,6 +66,24 @@ fn bytes_that_are_not_text_have_a_place() {
     assert_eq!(errors.iter().map(|error| error.place.to_string()).collect::<Vec<_>>(), ["workflows/b.wdlx:2:6"]);
 }
 
+#[test]
+fn line_ends_of_every_kind_give_the_same_result() {
+    for (file, text) in [
+        ("workflows/b.wdlx", &b"# c\nprocess P() {\n await 1 # c\n + $bogus; }\n"[..]),
+        ("workflows/b.wdlx", b"# c\n\n\n\xff"),
+        ("schemas/b.xsd", b"<a>\n\n\n</b>"),
+        ("pages/b.xsql", b"<a>\n\n\n</b>"),
+        ("mediator.toml", b"# c\n\n[limits]\nbody = 'big'\n"),
+    ] {
+        let [lf, crlf, cr] = ["\n", "\r\n", "\r"].map(|end| {
+            let lines: Vec<_> = text.split(|&byte| byte == b'\n').collect();
+            Folder::new("").with(file, lines.join(end.as_bytes())).errors()
+        });
+        assert_eq!(lf[0].place.line, 4, "{lf:?}");
+        assert_eq!([&crlf, &cr], [&lf, &lf]);
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn links_are_followed_but_not_in_circles() {
