@@ -5,7 +5,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use mediator_diagnostic::{Diagnostic, Place};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 /// A folder of the app and the extension of the files that count there.
 pub(crate) struct Kind {
@@ -18,7 +18,7 @@ pub(crate) const SCHEMAS: Kind = Kind { folder: "schemas", extension: "xsd" };
 pub(crate) const PAGES: Kind = Kind { folder: "pages", extension: "xsql" };
 
 impl Kind {
-    fn includes(&self, path: &Path) -> bool {
+    pub fn includes(&self, path: &Path) -> bool {
         path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(self.extension))
             && !path.file_name().is_some_and(is_hidden)
     }
@@ -37,9 +37,8 @@ pub(crate) fn read_all(app: &Path, kind: &Kind, problems: &mut Vec<Diagnostic>) 
     if root.symlink_metadata().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
         return Vec::new();
     }
-    let walk = WalkDir::new(&root).follow_links(true).sort_by_file_name();
     let mut files = Vec::new();
-    for entry in walk.into_iter().filter_entry(|entry| !is_hidden(entry.file_name())) {
+    for entry in walk(&root) {
         let (path, text) = match entry {
             Ok(entry) if entry.file_type().is_file() && kind.includes(entry.path()) => {
                 let path = relative(app, entry.path());
@@ -57,6 +56,12 @@ pub(crate) fn read_all(app: &Path, kind: &Kind, problems: &mut Vec<Diagnostic>) 
         files.push(File { path, text: text.map_err(|problem| problems.push(problem)).ok() });
     }
     files
+}
+
+/// All at or under `root` that is not hidden, in the order of the paths.
+pub(crate) fn walk(root: &Path) -> impl Iterator<Item = walkdir::Result<DirEntry>> + use<> {
+    let walk = WalkDir::new(root).follow_links(true).sort_by_file_name();
+    walk.into_iter().filter_entry(|entry| !is_hidden(entry.file_name()))
 }
 
 /// The decoded text of the file at `path` in the app, with LF for every line end.
@@ -81,7 +86,7 @@ fn matters(error: &walkdir::Error, kind: &Kind) -> bool {
     error.depth() == 0 || error.path().is_none_or(|path| !path.is_symlink() || kind.includes(path))
 }
 
-fn relative(app: &Path, path: &Path) -> String {
+pub(crate) fn relative(app: &Path, path: &Path) -> String {
     let parts: Vec<_> = path.strip_prefix(app).unwrap_or(path).iter().map(OsStr::to_string_lossy).collect();
     parts.join("/")
 }

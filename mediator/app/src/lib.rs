@@ -6,6 +6,7 @@ mod excerpt;
 mod files;
 mod load;
 mod pages;
+mod strays;
 #[cfg(test)]
 mod tests;
 mod writes;

@@ -12,7 +12,7 @@ use mediator_xml::{SchemaFile, Schemas};
 
 use crate::config::{self, Config, Environment};
 use crate::pages::{self, Pages};
-use crate::{App, CONFIG_FILE, files};
+use crate::{App, CONFIG_FILE, files, strays};
 
 pub(crate) fn load(folder: &Path, environment: Environment) -> (Option<App>, Vec<Diagnostic>) {
     let mut problems = Vec::new();
@@ -28,6 +28,7 @@ fn assemble(folder: &Path, environment: Environment, problems: &mut Vec<Diagnost
         return None;
     };
     let folder = absolute;
+    strays::report(&folder, problems);
     let schemas = compile_schemas(&folder, problems);
     let config = config::read(&folder, environment, problems)?;
     let pages = Pages::compile(&folder, &config, problems);

@@ -90,12 +90,31 @@ fn links_are_followed_but_not_in_circles() {
     let folder = whole_app().with("shared/list.xsql", page("", ""));
     let link = |target, name| std::os::unix::fs::symlink(target, folder.path().join(name)).unwrap();
     link("../shared", "pages/shared");
+    link("workflows", "workflow");
     link("..", "pages/in/up");
     link("itself", "pages/itself");
     link("nowhere", "pages/.#lock.xsql");
     assert_eq!(Vec::from_iter(folder.app().pages.keys()), ["in/enter.xsql", "shared/list.xsql"]);
     link("nowhere", "pages/lost.xsql");
     assert_eq!(folder.files_with_errors(), ["pages/lost.xsql"]);
+}
+
+#[test]
+fn files_in_the_wrong_place_are_warnings() {
+    for (file, home) in [
+        ("workflow/deep/a.wdlx", "`workflows/`"),
+        ("Workflows/a.wdlx", "`workflows/`"),
+        ("page/a.xsql", "`pages/`"),
+        ("schema/a.xsd", "`schemas/`"),
+        ("a.wdlx", "`workflows/`"),
+        ("a.XSQL", "`pages/`"),
+        ("a.xsd", "`schemas/`"),
+    ] {
+        let (app, found) = load(&Folder::new("").with(file, "").path());
+        assert!(app.is_some() && found.len() == 1, "{file}: {found:?}");
+        assert!(found[0].place.file == file && found[0].hint.contains(home), "{found:?}");
+    }
+    whole_app().with("images/a.png", "").with("schema/a.sql", "").with(".#a.wdlx", "").with(".pages/a.xsql", "").app();
 }
 
 #[test]
