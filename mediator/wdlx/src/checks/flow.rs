@@ -22,10 +22,10 @@ pub fn check(usage: &Usage, report: &mut Report) {
     let mut flow = Flow { usage, handlers: &handlers, report, summaries: HashMap::new(), call_depth: 0 };
     for id in usage.documents() {
         if let Some(binding) = &usage.declaration(id).binding
-            && binding.refresh() != Refresh::Never
             && binding.push() != Push::Immediate
         {
-            flow.walk(Entry { id, reads_pull: binding.refresh() == Refresh::Always, phase: Phase::Unbound });
+            let (reads_pull, is_pushed) = (binding.refresh() == Refresh::Always, binding.push() == Push::OnDemand);
+            flow.walk(Entry { id, reads_pull, is_pushed, phase: Phase::Unbound });
         }
     }
 }
@@ -67,14 +67,22 @@ impl State {
 struct Entry {
     id: DocumentId,
     reads_pull: bool,
+    /// Its writes are meant for the source. Others are bound to go when it is opened again.
+    is_pushed: bool,
     phase: Phase,
+}
+
+#[derive(Clone, Copy)]
+struct Pull {
+    at: At,
+    opens: bool,
 }
 
 /// What a process does with a document.
 #[derive(Default)]
 struct Summary {
-    /// A pull that meets the caller's write.
-    pull: Option<At>,
+    /// The first refresh and the first `openDocument` that meet the caller's write.
+    pulls: Vec<Pull>,
     returned: Vec<State>,
     escaped: Vec<State>,
 }
@@ -165,13 +173,16 @@ impl Flow<'_, '_> {
                 (written(Phase::Dirty), before)
             }
             (Action::Write, _) => (before, before),
-            (Action::Open, _) => (State::CLEAN, before),
+            (Action::Open, _) => {
+                self.pull(walk, at, Pull { at, opens: true }, before);
+                (State::CLEAN, before)
+            }
             (Action::Delete, _) => (State::UNBOUND, before),
             // Refreshing after a failed push is how a script gives up its write.
             (Action::ForcePush, _) => (State::CLEAN, State::CLEAN),
             (Action::Read, Phase::Local | Phase::Dirty) if !walk.entry.reads_pull => (before, before),
             (Action::Read | Action::ForceRefresh, _) => {
-                self.pull(walk, at, at, before);
+                self.pull(walk, at, Pull { at, opens: false }, before);
                 (State::CLEAN, State::CLEAN)
             }
         };
@@ -181,7 +192,7 @@ impl Flow<'_, '_> {
     fn pass(&mut self, walk: &mut Walk, pass: Pass, at: At, before: State) -> (Vec<State>, Vec<State>) {
         let Some(id) = self.usage.alias(pass) else { return self.act(walk, Action::Read, at, before) };
         let summary = self.summary(Entry { id, phase: before.phase, ..walk.entry });
-        if let Some(pull) = summary.pull {
+        for &pull in &summary.pulls {
             self.pull(walk, at, pull, before);
         }
         let in_caller = |states: &[State]| states.iter().map(|state| state.after(before)).collect();
@@ -203,30 +214,43 @@ impl Flow<'_, '_> {
         summary
     }
 
-    /// The document is pulled by the access `at`, or inside the call that it belongs to, at `pull`.
-    fn pull(&mut self, walk: &mut Walk, at: At, pull: At, state: State) {
+    /// The document is pulled by the access `at`, or inside the call that it belongs to.
+    fn pull(&mut self, walk: &mut Walk, at: At, pull: Pull, state: State) {
         let warning = match state.phase {
-            Phase::Local => Warning::LOCAL_PULL,
-            Phase::Dirty => Warning::LOST_WRITE,
+            _ if pull.opens && !walk.entry.is_pushed => return,
+            Phase::Local if !pull.opens => Warning::LOCAL_PULL,
+            Phase::Local | Phase::Dirty => Warning::LOST_WRITE,
             Phase::Unbound | Phase::Clean | Phase::Unknown => return,
         };
         if self.report.allows(warning, at) {
             return;
         }
         let Some(written_at) = state.written_at else {
-            walk.summary.pull.get_or_insert(pull);
+            if walk.summary.pulls.iter().all(|known| known.opens != pull.opens) {
+                walk.summary.pulls.push(pull);
+            }
             return;
         };
+        if pull.opens && self.report.allows(warning, written_at) {
+            return;
+        }
         let name = &self.usage.declaration(walk.entry.id).name;
-        let action = if walk.entry.reads_pull { "read" } else { "`forceRefresh`" };
-        let subject =
-            if pull == at { format!("this {action}") } else { format!("the {action} at {}", self.report.place(pull)) };
+        let (action, verb) = match (pull.opens, walk.entry.reads_pull) {
+            (true, _) => ("`openDocument`", "replaces"),
+            (false, true) => ("read", "refreshes"),
+            (false, false) => ("`forceRefresh`", "refreshes"),
+        };
+        let subject = if pull.at == at {
+            format!("this {action}")
+        } else {
+            format!("the {action} at {}", self.report.place(pull.at))
+        };
         let write = self.report.place(written_at);
         let (message, advice) = if warning == Warning::LOCAL_PULL {
             let message = format!("{subject} pulls `{name}`, which exists only locally since its creation at {write}");
             (message, "open it before the write, or push it before the pull")
         } else {
-            let message = format!("{subject} refreshes `{name}`, and discards the unpushed write at {write}");
+            let message = format!("{subject} {verb} `{name}`, and discards the unpushed write at {write}");
             (message, "push the write with `forcePush` first")
         };
         self.report.warn(warning, at, message, advice);

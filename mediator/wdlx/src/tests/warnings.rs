@@ -99,7 +99,7 @@ fn documents_that_exist_only_locally() {
             ("set $c/id = 1; set $c/city = 'a'; await »$c/id; await $c/id;", &["since its creation at 0.wdlx:11:5"]),
             ("try { wait 1s; } catch Exception {} set $c/id = 1; await »$c/id;", &[LOCAL]),
             ("activity A(out c) by starter; forcePush(c); await $c/id;", &[]),
-            ("set $c/id = 1; call Open(in c); await $c/id;", &[]),
+            ("set $c/id = 1; call Open(in »c); await $c/id;", &[LOST]),
             ("call Write(inout c); call Look(in »c);", &[LOCAL]),
             ("try { openDocument(c, 1); } catch MissingOriginal { set $c/id = 1; } await »$c/id;", &[LOCAL]),
             ("try { openDocument(c, 1); } catch MissingOriginal { set $c/id = 1; forcePush(c); } await $c/id;", &[]),
@@ -127,6 +127,31 @@ fn refreshing_on_demand() {
             ("immediatePush; set $c/id = 1; forceRefresh(c); set $c/city = 'a'; forceRefresh(c);", &[]),
         ],
     );
+}
+
+#[test]
+fn writes_that_opening_discards() {
+    for refresh in ["refresh", "refreshOnDemand", "doNotRefresh"] {
+        let frame = format!(
+            "process Open(in d : Customer) {{ openDocument(d, 3); }} process P(in n : integer) {{ # allow never-refreshed
+             documents c : Customer accessedBy customers {refresh} pushOnDemand;\n…\nforcePush(c); call Open(in c); }}"
+        );
+        expect(
+            Warning,
+            &frame,
+            &[
+                ("openDocument(c, 1); set $c/city = 'x'; »openDocument(c, 2);", &["this `openDocument` replaces `c`"]),
+                ("openDocument(c, 1); set $c/city = 'x'; forcePush(c); openDocument(c, 2);", &[]),
+                ("while $n { »openDocument(c, $n); set $c/city = 'x'; }", &[LOST]),
+                ("openDocument(c, 1); set $c/city = 'x'; call Open(in »c);", &["the `openDocument` at 0.wdlx:1:33"]),
+                ("set $c/id = 1; »openDocument(c, 2);", &[LOST]),
+                ("set $c/id = 1; # allow lost-write\n\nopenDocument(c, 2);", &[]),
+                ("openDocument(c, 1); forcePush(c); set $c/city = 'x'; end;", &[]),
+            ],
+        );
+    }
+    let scratch = "process P { documents c : Customer accessedBy customers doNotRefresh doNotPush; … }";
+    expect(Warning, scratch, &[("openDocument(c, 1); set $c/city = 'x'; openDocument(c, 2);", &[])]);
 }
 
 #[test]
