@@ -1,6 +1,6 @@
 use crate::error::{EvalError, Result, SyntaxError};
 use crate::eval::{Evaluator, Focus};
-use crate::syntax::{Expr, Kind, Parser};
+use crate::syntax::{Declared, Expr, Kind, Literals, Parser, unquoted_date};
 use crate::{MAX_WORK, NodeRef, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,6 +77,20 @@ impl Expression {
     /// Whether it uses the context outside of predicates, as a name whose `$` was forgotten does.
     pub fn needs_context(&self) -> bool {
         !self.root.uses().is_nothing()
+    }
+
+    /// The first date that lacks its quotes.
+    pub fn unquoted_date(&self) -> Option<SyntaxError> {
+        let mut found = None;
+        self.root.visit(&mut |expr| found = found.take().or_else(|| unquoted_date(&self.source, expr)));
+        found
+    }
+
+    /// The literals that the exact dialect cannot compare or calculate with, given the types of the variables.
+    pub fn misfits(&self, variables: &dyn Fn(&str) -> Option<Declared>) -> Vec<SyntaxError> {
+        let mut literals = Literals { source: &self.source, variables, misfits: Vec::new() };
+        literals.check(&self.root, None);
+        literals.misfits
     }
 
     pub fn evaluate<'t>(&self, context: Option<NodeRef<'t>>, environment: &dyn Environment<'t>) -> Result<Value<'t>> {

@@ -17,6 +17,7 @@ mod value;
 pub use error::{EvalError, SyntaxError};
 pub use exact::{Decimal, Duration, Moment, same_value};
 pub use expression::{Dialect, Environment, Expression};
+pub use syntax::{Declared, literal_example};
 pub use tree::{NodeKind, NodeRef, Tree};
 pub use value::Value;
 

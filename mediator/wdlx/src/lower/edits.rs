@@ -15,7 +15,7 @@ impl Lowering<'_, '_> {
             }
             _ => {
                 let action = EditAction::Set(self.formula(value));
-                self.edit(at, target, action);
+                self.edit(at, target, action, Some(value));
             }
         }
     }
@@ -37,7 +37,7 @@ impl Lowering<'_, '_> {
             self.report.error(place, message, "write `append $document/line = value;`");
         }
         let action = EditAction::Append(value.map(|value| self.formula(value)));
-        self.edit(at, target, action);
+        self.edit(at, target, action, value);
     }
 
     pub(super) fn remove(&mut self, at: At, target: &Target) {
@@ -45,12 +45,15 @@ impl Lowering<'_, '_> {
             let advice = "write `remove $document/field;`, or use `deleteDocument` for a whole document";
             self.report.error(target.path.root.at, "the target of `remove` must be a field", advice);
         }
-        self.edit(at, target, EditAction::Remove);
+        self.edit(at, target, EditAction::Remove, None);
     }
 
-    fn edit(&mut self, at: At, Target { path, anchor }: &Target, action: EditAction) {
+    fn edit(&mut self, at: At, Target { path, anchor }: &Target, action: EditAction, value: Option<&Expr>) {
         let Some(symbol) = self.resolve_written(path.root) else { return };
-        self.follow(&symbol, path.steps.iter().map(|step| step.name));
+        let shape = self.follow(&symbol, path.steps.iter().map(|step| step.name));
+        if let Some((value, scalar)) = value.zip(shape.and_then(|shape| shape.scalar())) {
+            self.check_literal(value, scalar);
+        }
         let Slot::Document(document) = symbol.slot else { return };
         let anchor = anchor.as_ref().map(|anchor| self.formula_in_target(anchor, Some(symbol.slot)));
         let anchored = path.steps.iter().rposition(|step| !step.is_plain).map_or(0, |last| last + 1);

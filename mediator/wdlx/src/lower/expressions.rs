@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use mediator_engine::graph::{Formula, Slot};
 use mediator_xml::{ScalarType, Shape, is_name};
-use mediator_xpath::{Environment, EvalError, Value};
+use mediator_xpath::{Declared, Environment, EvalError, Value, literal_example};
 
 use super::{Lowering, Symbol};
 use crate::facts::{AccessKind, Action};
@@ -33,11 +33,22 @@ impl Lowering<'_, '_> {
                 self.follow(&symbol, steps.iter().map(|&(text, at)| Name { text, at: expression.at.plus(at) }));
             }
         }
+        for misfit in expression.parsed.misfits(&|name| self.declared_type(name)) {
+            self.report.error(expression.at.plus(misfit.offset), misfit.message, misfit.hint);
+        }
         if expression.parsed.needs_context() {
             self.report_bare_path(expression);
         }
         self.expressions.push(expression.text.to_owned());
         Formula { expression: self.expressions.len() - 1, reads: reads.into_iter().collect() }
+    }
+
+    fn declared_type(&self, name: &str) -> Option<Declared> {
+        let symbol = self.visible.get(name).filter(|symbol| !symbol.is_broken)?;
+        match symbol.slot {
+            Slot::Variable(variable) => Some(Declared::Scalar(self.process.variables[variable].scalar_type)),
+            _ => symbol.shape.clone().map(Declared::Nodes),
+        }
     }
 
     fn report_bare_path(&mut self, expression: &Expr) {
@@ -86,26 +97,15 @@ impl Lowering<'_, '_> {
     pub(super) fn check_literal(&mut self, value: &Expr, scalar: ScalarType) {
         let convert = || value.parsed.evaluate(None, &Nothing)?.to_lexical(scalar);
         if is_literal(value.text) && convert().is_err() {
-            let example = match scalar {
-                ScalarType::Boolean => "`true()` or `false()`",
-                ScalarType::Integer => "a whole number, such as `3`",
-                ScalarType::Decimal => "a number, such as `2.50`",
-                ScalarType::String => "text in quotes",
-                ScalarType::Date => "a date, such as `'2030-01-31'`",
-                ScalarType::DateTime => "a time, such as `'2030-01-31T09:00:00Z'`",
-            };
-            self.report.error(
-                value.at,
-                format!("`{}` is not of type {scalar}", value.text),
-                format!("write {example}"),
-            );
+            let hint = format!("write {}", literal_example(scalar));
+            self.report.error(value.at, format!("`{}` is not of type {scalar}", value.text), hint);
         }
     }
 }
 
 fn is_literal(text: &str) -> bool {
     let is_string = text.starts_with(['"', '\'']) && Scanner::new(text, 0).token().text == text;
-    let is_number = text.trim_start_matches('-').chars().all(|c| c.is_ascii_digit() || c == '.');
+    let is_number = text.chars().all(|c| c.is_ascii_digit() || c == '.' || c == '-');
     is_string || is_number || matches!(text, "true()" | "false()")
 }
 

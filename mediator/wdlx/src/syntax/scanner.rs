@@ -176,7 +176,7 @@ impl<'s> Scanner<'s> {
     pub fn expression(&mut self) -> Parsed<Expr<'s>> {
         let (parsed, length) = Expression::parse_prefix(self.rest(), Dialect::Exact).or_else(failing_at(self.at))?;
         let Name { text, at } = self.advance(length);
-        Ok(Expr { text, at, parsed })
+        with_quoted_dates(Expr { text, at, parsed })
     }
 
     /// Read here rather than as XPath, which would take the `=` after it for a comparison.
@@ -185,7 +185,11 @@ impl<'s> Scanner<'s> {
         let at = path.root.at;
         let anchor = path.steps.iter().rfind(|step| !step.is_plain).map(|step| {
             let text = &self.text[at.offset..step.end];
-            Ok(Expr { text, at, parsed: Expression::parse(text, Dialect::Exact).or_else(failing_at(at))? })
+            with_quoted_dates(Expr {
+                text,
+                at,
+                parsed: Expression::parse(text, Dialect::Exact).or_else(failing_at(at))?,
+            })
         });
         Ok(Target { anchor: anchor.transpose()?, path })
     }
@@ -258,6 +262,14 @@ fn within_limit(name: Name) -> Parsed<Name> {
         return fail(name.at, format!("a name has more than {MAX_NAME_CHARACTERS} characters"), "shorten it");
     }
     Ok(name)
+}
+
+/// Checked this early because a time after the date would give a syntax error that hides the cause.
+fn with_quoted_dates(expression: Expr) -> Parsed<Expr> {
+    match expression.parsed.unquoted_date() {
+        Some(error) => failing_at(expression.at)(error),
+        None => Ok(expression),
+    }
 }
 
 fn failing_at<T>(start: At) -> impl Fn(SyntaxError) -> Parsed<T> {

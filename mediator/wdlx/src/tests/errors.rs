@@ -103,6 +103,31 @@ fn fields_and_values() {
 }
 
 #[test]
+fn literals_that_cannot_work() {
+    const UNQUOTED: &str = "`2027-01-31` is a subtraction, not a date | `'2027-01-31'`";
+    const NO_INTEGER: &str = "is compared with a value of type integer";
+    expect(
+        Error,
+        "process P(in n : integer, inout d : date, inout c : Customer, inout claim : Claim, inout a : any) {\n…\n}",
+        &[
+            ("await $c/born < »2027-01-31; set $d = »2027-01-31;", &[UNQUOTED; 2]),
+            ("await $a/seen < »2027-01-31T09:00:00Z; remove $a/x[y = »2027-01-31];", &[UNQUOTED; 2]),
+            ("await $d < »2027-1-31; set $d = »2027-1-31;", &["of type date | `'2030-01-31'`"; 2]),
+            ("await $c/born = »'05.05.2000' or »'yes' != $c/@active;", &["type date", "type boolean | `true()`"]),
+            ("await $n = »'x' or $claim/line[qty > »'x'] or $claim/line/qty[. = »'x'];", &[NO_INTEGER; 3]),
+            ("for $l in $claim/line { await not($l/qty = »'x'); }", &[NO_INTEGER]),
+            ("await $c/born = »'';", &["type date | `empty(…)`"]),
+            ("set $c/refund_limit = »'abc'; append $c/born = »1; set $c/@active = »'yes';", &["is not of type"; 3]),
+            ("set $c/city = »'a' + »'b'; set $n = -»'c';", &["is not a number, date or duration | `concat("; 3]),
+            ("await $a/born < »'05.05.2000';", &["is not a number, date or duration | `'2030-01-31'`"]),
+            ("set $n = 2027 - 01 - 31 + '1'; set $d = '2027-01-31' + '2d'; set $c/city = 5; set $c/id = '7';", &[]),
+            ("await $d < '2027-01-31T09:00:00' and $n < '1.5' and $c/@active = '1' and $c/born != '';", &[]),
+            ("await $c/city = 'x' and $a/id = 'x' and string($n) = 'x' and $claim/line/../@currency = 'x';", &[]),
+        ],
+    );
+}
+
+#[test]
 fn activities() {
     expect(
         Error,

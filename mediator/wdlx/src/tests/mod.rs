@@ -22,7 +22,8 @@ const SCHEMA: &str = r#"<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema">
     <xs:element name="city" type="xs:string"/>
     <xs:element name="phone" type="xs:string" minOccurs="0"/>
     <xs:element name="refund_limit" type="xs:decimal"/>
-  </xs:sequence></xs:complexType>
+    <xs:element name="born" type="xs:date" minOccurs="0"/>
+  </xs:sequence><xs:attribute name="active" type="xs:boolean"/></xs:complexType>
   <xs:element name="client" type="Customer"/>
   <xs:complexType name="Claim"><xs:sequence>
     <xs:element name="customer_id" type="xs:integer"/>

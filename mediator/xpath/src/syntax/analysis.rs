@@ -64,7 +64,7 @@ impl Expr {
     }
 
     /// The sub-expressions that share this one's context.
-    fn operands(&self) -> Vec<&Self> {
+    pub(super) fn operands(&self) -> Vec<&Self> {
         match &self.kind {
             Kind::Literal(_) | Kind::Variable(_) | Kind::Path(Start::Context | Start::Root, _) => Vec::new(),
             Kind::Call(_, all) | Kind::Or(all) | Kind::And(all) | Kind::Union(all) => all.iter().collect(),
@@ -109,7 +109,7 @@ fn follow<'e>(mut fields: Fields<'e>, steps: &'e [Step], found: &mut dyn FnMut(F
 }
 
 impl Step {
-    fn child_name(&self) -> Option<&str> {
+    pub(super) fn child_name(&self) -> Option<&str> {
         let (name, _) = self.test.local.as_ref()?;
         (self.axis == Axis::Child && self.test.kind == Some(self.axis.principal_kind())).then_some(name)
     }

@@ -1,6 +1,7 @@
 //! The syntax tree, and the parser that makes it.
 
 mod analysis;
+mod literals;
 mod parser;
 mod paths;
 mod scanner;
@@ -8,6 +9,8 @@ mod scanner;
 use std::ops::Range;
 
 pub(crate) use analysis::Uses;
+pub use literals::{Declared, literal_example};
+pub(crate) use literals::{Literals, unquoted_date};
 pub(crate) use parser::Parser;
 
 use crate::functions::Function;
