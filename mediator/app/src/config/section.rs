@@ -43,11 +43,17 @@ pub(super) struct Section<'a> {
     table: Option<&'a DeTable<'a>>,
     known: Vec<String>,
     missing: Vec<(&'static str, &'static str)>,
+    /// The keys whose values `screen` refused.
+    screened_out: Vec<&'static str>,
 }
 
 impl<'a> Section<'a> {
     pub fn root(reader: &'a Reader<'a>, table: &'a DeTable<'a>) -> Self {
-        Self { reader, path: String::new(), offset: 0, table: Some(table), known: Vec::new(), missing: Vec::new() }
+        Self::new(reader, String::new(), 0, Some(table))
+    }
+
+    fn new(reader: &'a Reader<'a>, path: String, offset: usize, table: Option<&'a DeTable<'a>>) -> Self {
+        Self { reader, path, offset, table, known: Vec::new(), missing: Vec::new(), screened_out: Vec::new() }
     }
 
     pub fn section(&mut self, key: &str) -> Self {
@@ -67,9 +73,19 @@ impl<'a> Section<'a> {
         self.entries().map(named).collect()
     }
 
+    /// Looks at a value as it is written, before it is asked for.
+    pub fn screen(&mut self, key: &'static str, objection: fn(&DeValue) -> Option<Refusal>) {
+        if let Some(value) = self.table.and_then(|table| table.get(key))
+            && let Some(refusal) = objection(value.get_ref())
+        {
+            self.refuse(value.span().start, key, refusal);
+            self.screened_out.push(key);
+        }
+    }
+
     /// `None` if the key is absent or its value was refused.
     pub fn optional<T>(&mut self, key: &str, parse: impl FnOnce(String) -> Result<T, Refusal>) -> Option<T> {
-        let (_, value) = self.take(key)?;
+        let (_, value) = self.take(key).filter(|_| !self.screened_out.contains(&key))?;
         self.scalar(key, value, parse)
     }
 
@@ -152,7 +168,7 @@ impl<'a> Section<'a> {
                 Refusal::new("is not a section", format!("put its keys under a line `[{path}]`")),
             );
         }
-        Self { reader: self.reader, path, offset, table, known: Vec::new(), missing: Vec::new() }
+        Self::new(self.reader, path, offset, table)
     }
 
     /// Every value is parsed from text, so a number or a boolean can come from the environment too.

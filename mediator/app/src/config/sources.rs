@@ -73,6 +73,10 @@ fn read_collection(mut section: Section, sources: &BTreeMap<String, SourceSettin
         let hint = suggest(&source, sources.keys().map(String::as_str), "declare it in a section `[sources.NAME]`");
         Err(Refusal::new("names no source of this app", hint))
     };
+    section.screen("key", |key| {
+        let hint = "only one key column is supported; name one that is unique, as in `key = \"id\"`";
+        key.as_array().map(|_| Refusal::new("is a list", hint))
+    });
     let settings = CollectionSettings {
         source: section.required("source", "…", known_source).unwrap_or_default(),
         table: section.required("table", "…", values::filled).unwrap_or_default(),

@@ -199,3 +199,9 @@ fn syntax_errors_are_reported_once_for_each_line() {
     let errors = Folder::new("[limits]\nbody = 16 MB\n\nslow_client = \"1s\nanswer_wait = \"1s\"\n").errors();
     assert_eq!(errors.iter().map(|error| error.place.line).collect::<Vec<_>>(), [2, 4]);
 }
+
+#[test]
+fn a_key_is_one_column() {
+    let errors = Folder::new(BASE_CONFIG.replace("\"id\"", "['id', 'b']")).errors();
+    assert!(errors.len() == 1 && errors[0].hint.starts_with("only one key column is supported"), "{errors:?}");
+}

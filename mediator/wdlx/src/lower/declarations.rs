@@ -3,7 +3,7 @@
 use mediator_engine::graph::{Binding, DocumentVariable, Mode, Op, Parameter, Slot, Variable};
 use mediator_xml::{ScalarType, Shape, escape_name};
 
-use super::{Lowering, Symbol};
+use super::{Lowering, Symbol, slips};
 use crate::facts::DocumentFacts;
 use crate::syntax::{self, Name};
 
@@ -132,7 +132,11 @@ impl<'s> Lowering<'s, '_> {
         let has_key = |shape: &Shape| shape.fields().any(|field| field.name.local.to_lowercase() == key.to_lowercase());
         if shape.is_some_and(|shape| !shape.is_open() && !has_key(shape)) {
             let message = format!("`{}` has no field `{key}`, the key of collection `{}`", type_name.text, name.text);
-            self.report.error(name.at, message, "add the field to the type, or correct `key` in mediator.toml");
+            self.report.error(
+                name.at,
+                message,
+                "add the field to the type, or correct `key` in mediator.toml, which names one column",
+            );
         }
         Some(collection.key.clone())
     }
@@ -161,13 +165,13 @@ impl<'s> Lowering<'s, '_> {
     pub(super) fn resolve(&mut self, name: Name) -> Option<Symbol> {
         let symbol = self.visible.get(name.text).cloned();
         if symbol.is_none() {
+            let message = format!("`{}` is not declared", name.text);
             let advice = "declare it earlier in this block or one around it, under `variables` or `documents`";
-            self.report.unknown(
-                name,
-                format!("`{}` is not declared", name.text),
-                self.declared.iter().copied(),
-                advice,
-            );
+            let is_known = |part: &str| self.visible.contains_key(part.trim_start_matches('$'));
+            match slips::run_together(&format!("${}", name.text), is_known) {
+                Some(hint) => self.report.error(name.at, message, hint),
+                None => self.report.unknown(name, message, self.declared.iter().copied(), advice),
+            }
         }
         symbol
     }

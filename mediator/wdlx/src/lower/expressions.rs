@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 
 use mediator_engine::graph::{Formula, Slot};
-use mediator_xml::{ScalarType, Shape, is_name};
+use mediator_xml::{ScalarType, Schemas, Shape, is_name};
 use mediator_xpath::{Declared, Environment, EvalError, Value, literal_example};
 
-use super::{Lowering, Symbol};
+use super::{Lowering, Symbol, slips};
 use crate::facts::{AccessKind, Action};
 use crate::syntax::{Expr, Name, Scanner};
+
+const ADD_IT: &str = "add it to the type's schema, or correct the name";
 
 impl Lowering<'_, '_> {
     /// An expression that the next node evaluates.
@@ -70,6 +72,17 @@ impl Lowering<'_, '_> {
         }
         let mut owner = root_name.as_str();
         let mut shape = root.shape.clone()?;
+        let is_unknown = |step: &Name| !shape.is_open() && is_name(step.text) && shape.field(step.text).is_none();
+        if let Some(first) = steps.next_if(is_unknown) {
+            let hint = format!("`${owner}` is the root element already, so leave out `/{}`", first.text);
+            let fits_without = steps.peek().is_some_and(|second| shape.field(second.text).is_some());
+            if self.is_root_name(&shape, owner, first.text) {
+                self.report.error(first.at, no_field(owner, first), hint);
+            } else {
+                self.unknown_field(&shape, owner, first, if fits_without { &hint } else { ADD_IT });
+            }
+            return None;
+        }
         for step in steps {
             shape = self.field(&shape, owner, step)?;
             owner = step.text;
@@ -77,20 +90,34 @@ impl Lowering<'_, '_> {
         Some(shape)
     }
 
+    /// Whether a document's root element is likely to be called `name`.
+    fn is_root_name(&self, shape: &Shape, document: &str, name: &str) -> bool {
+        let is_its_type = |schemas: &Schemas| {
+            let mut namesakes = schemas.names().filter(|known| known.eq_ignore_ascii_case(name));
+            namesakes.any(|known| schemas.shape(known).as_ref() == Some(shape))
+        };
+        document.eq_ignore_ascii_case(name) || self.globals.surroundings.schemas.is_some_and(is_its_type)
+    }
+
     fn field(&mut self, shape: &Shape, owner: &str, step: Name) -> Option<Shape> {
         let attribute = step.text.strip_prefix('@');
         let field = attribute.map_or_else(|| shape.field(step.text), |attribute| shape.attribute(attribute));
         if field.is_none() && step.text != "*" && !shape.is_open() {
-            let advice = "add it to the type's schema, or correct the name";
-            if let Some(attribute) = attribute {
-                self.report.error(step.at, format!("`{owner}` has no attribute `{attribute}`"), advice);
-            } else {
-                let names: Vec<_> = shape.fields().map(|field| field.name.local).collect();
-                let message = format!("`{owner}` has no field `{}`", step.text);
-                self.report.unknown(step, message, names.iter().map(String::as_str), advice);
+            match attribute {
+                Some(name) => self.report.error(step.at, format!("`{owner}` has no attribute `{name}`"), ADD_IT),
+                None => self.unknown_field(shape, owner, step, ADD_IT),
             }
         }
         field.map(|field| field.shape)
+    }
+
+    fn unknown_field(&mut self, shape: &Shape, owner: &str, step: Name, advice: &str) {
+        let message = no_field(owner, step);
+        if let Some(hint) = slips::run_together(step.text, |part| shape.field(part).is_some()) {
+            return self.report.error(step.at, message, hint);
+        }
+        let names: Vec<_> = shape.fields().map(|field| field.name.local).collect();
+        self.report.unknown(step, message, names.iter().map(String::as_str), advice);
     }
 
     /// Converts a literal as the engine will, so that the two cannot disagree.
@@ -101,6 +128,10 @@ impl Lowering<'_, '_> {
             self.report.error(value.at, format!("`{}` is not of type {scalar}", value.text), hint);
         }
     }
+}
+
+fn no_field(owner: &str, step: Name) -> String {
+    format!("`{owner}` has no field `{}`", step.text)
 }
 
 fn is_literal(text: &str) -> bool {

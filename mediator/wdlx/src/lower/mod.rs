@@ -6,6 +6,7 @@ mod declarations;
 mod edits;
 mod exceptions;
 mod expressions;
+mod slips;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 

@@ -60,6 +60,7 @@ impl<'s> Parser<'s, '_> {
         let advice = match word {
             "exception" => "declare it outside the process",
             "else" => "it must follow the block of an `if`",
+            "elif" | "elsif" | "elseif" | "elseIf" => "write `else if`",
             "catch" => "it must follow the block of a `try`",
             "branch" => "it must stand directly inside `parallel { … }`",
             "state" => "it must stand directly inside `states { … }`",
@@ -183,6 +184,10 @@ impl<'s> Parser<'s, '_> {
         self.scanner.expect_word("catch", "write `try { … } catch Name { … }`")?;
         let mut catches = Vec::new();
         loop {
+            if matches!(self.scanner.peek(), Some('{' | '(')) {
+                let advice = "write `catch Name { … }`, or `catch Exception { … }` to catch them all";
+                return self.scanner.expected("an exception", &[], advice);
+            }
             catches.push((self.list(|parser| parser.scanner.name("an exception"))?, self.block()?));
             if !self.scanner.eat_word("catch") {
                 return Ok(Kind::Try { body, catches });

@@ -128,6 +128,27 @@ fn literals_that_cannot_work() {
 }
 
 #[test]
+fn habits_from_other_languages() {
+    const ROOT: &str = "`c` has no field | `$c` is the root element already";
+    expect(
+        Error,
+        "process P(inout n : integer, inout c : Customer, inout claim : Claim) {\n…\n}",
+        &[
+            ("await »$c.city; set »$c.city = 'x';", &["`c.city` is not declared | `$c/city`"; 2]),
+            ("await $claim/»line.qty;", &["no field `line.qty` | `line/qty`"]),
+            ("set $n = »$n-1; set $n = $c/»id-1;", &["not declared | around a minus: `$n - ", "no field | `id - "]),
+            ("await $c/»customer/city; await $c/»client; set $c/»ROW/city = 'x';", &[ROOT; 3]),
+            ("await $claim/»lines/amount;", &["no field `lines` | did you mean `line`?"]),
+            (
+                "if $n {} »elif $n {} else {} if $n {} »elsif $n {} if $n {} »elseif $n {}",
+                &["found `el | `else if`"; 3],
+            ),
+            ("try {} catch »{} try {} catch »(Timeout) {}", &["expected an exception | `catch Exception"; 2]),
+        ],
+    );
+}
+
+#[test]
 fn activities() {
     expect(
         Error,

@@ -68,7 +68,34 @@ fn diagnostic(files: &[SchemaFile], location: Option<&SourceLocation>, message: 
         Some(Place::new(&file.path, location.line as u32, location.column as u32))
     });
     let place = place.unwrap_or_else(|| Place::new(&files[0].path, 1, 1));
-    Diagnostic::error(place, message.replace(files::BASE, ""), hint(files, message))
+    let (message, hint) = reworded(message).unwrap_or_else(|| (message.replace(files::BASE, ""), hint(files, message)));
+    Diagnostic::error(place, message, hint)
+}
+
+/// A message and a hint for the faults that the library describes in the specification's terms.
+fn reworded(message: &str) -> Option<(String, String)> {
+    let name = message.split('\'').nth(1);
+    if message.contains("UPA violation") {
+        let subject = name.map_or_else(|| "an element".to_owned(), |name| format!("the element `{name}`"));
+        let hint = "remove or rename the duplicate; to let a field repeat, declare it once with `maxOccurs`";
+        return Some((format!("{subject} could match two declarations of this type"), hint.to_owned()));
+    }
+    let (namespace, _) = message.split_once(" to namespace ")?.1.split_once(" is not <xs:import>-ed")?;
+    let local = name?.rsplit(['}', ':']).next()?;
+    Some(match namespace.strip_prefix('\'').and_then(|quoted| quoted.strip_suffix('\'')) {
+        Some(namespace) => (
+            format!("`{local}` is looked for in the namespace `{namespace}`, which this schema does not import"),
+            format!("check the name's prefix, or add `<xs:import namespace=\"{namespace}\"/>`"),
+        ),
+        None if COMMON_TYPES.contains(&local) => {
+            (format!("`{local}` has no prefix"), format!("a built-in type needs XML Schema's, as in `xs:{local}`"))
+        }
+        None => (
+            format!("`{local}` has no prefix, so it is not looked for in this schema's `targetNamespace`"),
+            "add `xmlns=\"…\"` with the target namespace to `xs:schema`; for a name in no namespace, add `<xs:import/>`"
+                .to_owned(),
+        ),
+    })
 }
 
 fn hint(files: &[SchemaFile], message: &str) -> String {

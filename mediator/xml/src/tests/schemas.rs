@@ -106,6 +106,22 @@ fn faults_have_a_place_and_a_hint() {
 }
 
 #[test]
+fn faults_are_told_in_plain_words() {
+    let twice = "<xs:element name='x' minOccurs='0'/>".repeat(2);
+    let ambiguous = format!("<xs:complexType name='c'><xs:sequence>{twice}</xs:sequence></xs:complexType>");
+    for (body, expected) in [
+        (&*ambiguous, "the element `x` could match two declarations of this type / remove or rename"),
+        ("<xs:element name='e' type='t'/>", "`t` has no prefix, so it is not looked for in this schema's `target"),
+        ("<xs:element name='e' type='date'/>", "as in `xs:date`"),
+        ("<xs:element name='e' type='b:t'/>", "add `<xs:import namespace=\"urn:b\"/>`"),
+    ] {
+        let body = holding("t", "x") + body;
+        let found = errors(&[schema_file("a.xsd", "targetNamespace='urn:a' xmlns:b='urn:b'", &body)]);
+        assert!(found.len() == 1 && found[0].contains(expected), "{found:?}");
+    }
+}
+
+#[test]
 fn a_shared_local_name_follows_the_stated_order() {
     let in_b = "targetNamespace='urn:b' elementFormDefault='qualified'";
     let files = [

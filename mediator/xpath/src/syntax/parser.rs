@@ -123,6 +123,10 @@ impl<'s> Parser<'s> {
 
     fn operand(&mut self) -> Parsed {
         let operand = self.path()?;
+        if self.scanner.swallowed_minus() {
+            let message = "this `-` is read as part of the name before it";
+            return Err(SyntaxError::new(self.scanner.end - 1, message, "put spaces around a minus"));
+        }
         let mut ahead = self.scanner;
         match SLIPS.iter().find(|(slip, _)| ahead.eat(slip)) {
             Some((slip, ours)) => {

@@ -76,6 +76,11 @@ impl<'s> Scanner<'s> {
         rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit())
     }
 
+    /// Whether the last token is a name that took the minus before an operand, as in `$a-$b`.
+    pub fn swallowed_minus(&self) -> bool {
+        self.text[..self.end].ends_with('-') && (self.at_number() || self.at("$") || self.at("("))
+    }
+
     pub fn number(&mut self) -> Result<&'s str, SyntaxError> {
         let digits = |text: &'s str| text.trim_start_matches(|c: char| c.is_ascii_digit());
         let after_whole = digits(self.rest());

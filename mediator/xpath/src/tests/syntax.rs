@@ -12,6 +12,7 @@ fn errors_have_a_place_and_a_hint() {
         ("$a || $b", 3, "`||` is not an operator", "write `or`"),
         ("$a <> 1", 3, "`<>` is not an operator", "write `!=`"),
         ("$a AND $b", 3, "`AND` is not an operator", "write `and`"),
+        ("$a/b-$c", 4, "this `-` is read as part of the name before it", "spaces"),
         ("!$a", 0, "`!` is not an operator", "write `not(…)`"),
         ("$a / 2", 3, "expected a name after `/`, found `2`", "write `div`"),
         ("1 / $b", 2, "expected a name after `/`, found `$`", "write `div`"),
