@@ -10,6 +10,7 @@ pub(super) fn read(section: Section) -> Agents {
         let mut roles = section.list("roles", values::plain_name);
         roles.sort();
         roles.dedup();
+        section.screen("token", values::bare_variable);
         let token = section.required("token", "${A_TOKEN}", |token| own_token(token, &agents));
         section.finish();
         agents.add(Agent { name, roles }, token.as_deref());

@@ -95,6 +95,7 @@ fn read_sections(mut root: Section, folder: &Path) -> Config {
 }
 
 fn read_repository(mut section: Section, folder: &Path) -> (Location, Duration) {
+    section.screen("url", values::bare_variable);
     let location = section.optional("url", |url| repository_location(url, folder));
     let retention = section.optional("keep_receipts", values::duration(MILLISECOND..=DAY * 3650));
     section.finish();
@@ -102,9 +103,9 @@ fn read_repository(mut section: Section, folder: &Path) -> (Location, Duration) 
 }
 
 fn repository_location(url: String, folder: &Path) -> Result<Location, Refusal> {
-    match url.split_once("://") {
-        Some(("postgres" | "postgresql", _)) => Ok(Location::Postgres(url)),
-        None if !url.is_empty() => Ok(Location::Sqlite(folder.join(url))),
+    match values::without_jdbc(url)? {
+        url if values::is_postgres_url(&url) => Ok(Location::Postgres(url)),
+        url if !url.is_empty() && !url.contains("://") => Ok(Location::Sqlite(folder.join(url))),
         _ => Err(Refusal::new("names no repository", "write postgres://… or the path of a SQLite file")),
     }
 }

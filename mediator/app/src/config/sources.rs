@@ -50,7 +50,9 @@ fn read_options(section: &mut Section, plugin: Option<&PluginChoice>) -> BTreeMa
         Some(PluginChoice::Linked(name)) => {
             let mut keys = linked_plugin_options(name).unwrap_or_default();
             keys.retain(|key| key != "url");
-            (section.required("url", "…", values::filled), keys)
+            let url = if name == "postgres" { values::postgres_url } else { values::without_jdbc };
+            section.screen("url", values::bare_variable);
+            (section.required("url", "…", |text| values::filled(text).and_then(url)), keys)
         }
         _ => (section.optional("url", Ok), section.other_keys()),
     };

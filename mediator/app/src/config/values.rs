@@ -4,6 +4,8 @@ use std::env::VarError;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use toml::de::DeValue;
+
 use super::DAY;
 
 pub(crate) type Environment<'a> = &'a dyn Fn(&str) -> Result<String, VarError>;
@@ -46,6 +48,16 @@ pub(super) fn substitute(text: &str, environment: Environment) -> Result<String,
     if refusals.is_empty() { Ok(result + rest) } else { Err(refusals) }
 }
 
+/// Objects to a shell's `$NAME`, as the whole value or as the start of a path.
+pub(super) fn bare_variable(value: &DeValue) -> Option<Refusal> {
+    let text = value.as_str()?.strip_prefix('$')?;
+    let name = text.split('/').next().filter(|name| is_variable_name(name))?;
+    // Other text may be a secret that happens to start with `$`.
+    let is_usual = name.starts_with(|c: char| c.is_ascii_uppercase()) && name == name.to_ascii_uppercase();
+    let hint = format!("write `${{{}}}` to take it from the environment", if is_usual { name } else { "NAME" });
+    (is_usual || name == text).then(|| Refusal::new("names a variable without braces", hint))
+}
+
 fn is_variable_name(name: &str) -> bool {
     !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
@@ -67,6 +79,21 @@ pub(super) fn is_word(text: &str) -> bool {
 
 pub(super) fn filled(text: String) -> Result<String, Refusal> {
     if text.is_empty() { Err(Refusal::new("is empty", "give it a value")) } else { Ok(text) }
+}
+
+pub(super) fn is_postgres_url(text: &str) -> bool {
+    matches!(text.split_once("://"), Some(("postgres" | "postgresql", _)))
+}
+
+pub(super) fn postgres_url(text: String) -> Result<String, Refusal> {
+    let refusal = || Refusal::new("is not a PostgreSQL URL", "write postgres://user:password@host/database");
+    Some(without_jdbc(text)?).filter(|text| is_postgres_url(text)).ok_or_else(refusal)
+}
+
+pub(super) fn without_jdbc(text: String) -> Result<String, Refusal> {
+    let Some(rest) = text.strip_prefix("jdbc:") else { return Ok(text) };
+    let hint = if rest.starts_with("sqlite:") { "drop `jdbc:sqlite:`" } else { "drop `jdbc:`" };
+    Err(Refusal::new("is a JDBC URL", hint))
 }
 
 /// Names end up in XML, logs and the repository, and must read the same in all of them.

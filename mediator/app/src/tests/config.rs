@@ -205,3 +205,23 @@ fn a_key_is_one_column() {
     let errors = Folder::new(BASE_CONFIG.replace("\"id\"", "['id', 'b']")).errors();
     assert!(errors.len() == 1 && errors[0].hint.starts_with("only one key column is supported"), "{errors:?}");
 }
+
+#[test]
+fn urls_and_tokens_that_cannot_work() {
+    let (postgres, sqlite) = ("[sources.a]\nplugin = 'postgres'\nurl", "[sources.a]\nplugin = 'sqlite'\nurl");
+    let (repository, token) = ("\n[repository]\nurl", "\n[agents.a]\ntoken");
+    let bare = [postgres, sqlite, repository, token].map(|key| (key, "$SHOP_URL", "`${SHOP_URL}`"));
+    for (key, value, hint) in bare.into_iter().chain([
+        (repository, "$HOME/a.db", "`${HOME}`"),
+        (token, "$hunter2", "`${NAME}`"),
+        (postgres, "jdbc:postgresql://db/a?password=hunter2", "drop `jdbc:`"),
+        (repository, "jdbc:postgresql://db/a?password=hunter2", "drop `jdbc:`"),
+        (sqlite, "jdbc:sqlite:a.db", "drop `jdbc:sqlite:`"),
+        (postgres, "host=db password=hunter2", "postgres://"),
+    ]) {
+        let errors = Folder::new(format!("{key} = '{value}'")).errors();
+        assert!(errors.len() == 1 && errors[0].place.line == 3 && errors[0].hint.contains(hint), "{errors:?}");
+        assert!(!errors[0].to_string().contains("hunter2"));
+    }
+    Folder::new(format!("{token} = '$2b$12$abc'\n{postgres} = 'postgres://u:$PW@db/a'")).app();
+}
