@@ -3,7 +3,7 @@
 //! PostgreSQL refuses `$1 IS NULL` and `$1 + $2`, and compares `$1 > $2` as text. So before a statement is first
 //! prepared, trial parses find such parameters: numbers get the type of a literal, and the others are text.
 
-use mediator_plugin_sdk::{Error, Param, Result};
+use mediator_plugin_sdk::{Error, Kind, Param, Result};
 use postgres_protocol::Oid;
 use postgres_protocol::message::backend::Message;
 use postgres_protocol::message::frontend;
@@ -17,35 +17,47 @@ use crate::wire::Wire;
 /// Bounds the round trips for one statement.
 const MAX_TRIALS: usize = 100;
 
-/// The types to prepare `query` with. If no trial succeeds they are left open, and preparing gives the error.
-pub(crate) async fn param_types(wire: &mut Wire, query: &Query<'_>) -> Result<Vec<Oid>> {
+pub(crate) struct ParamTypes {
+    /// To prepare the statement with.
+    pub declared: Vec<Oid>,
+    /// What the server makes of them. Empty if it was not asked, or refused.
+    pub inferred: Vec<Oid>,
+}
+
+/// If no trial succeeds the types are left open, and preparing gives the error.
+pub(crate) async fn param_types(wire: &mut Wire, query: &Query<'_>) -> Result<ParamTypes> {
     let mut types = vec![UNSPECIFIED; query.params.len()];
-    if query.params.iter().all(|param| matches!(param, Param::Column(..))) {
-        return Ok(types);
+    // A column's kind does not tell whether its type has a time zone.
+    let is_known =
+        |param: &Param<'_>| matches!(param, Param::Column(_, kind) if !matches!(kind, Kind::DateTime | Kind::Time));
+    if query.params.iter().all(is_known) {
+        return Ok(ParamTypes { declared: types, inferred: Vec::new() });
     }
-    let mut trials = Trials { wire, sql: query.sql, left: MAX_TRIALS };
-    let inferred = trials.adopt(&mut types, &[]).await?;
-    let is_untyped = |index: usize| inferred.as_ref().is_none_or(|inferred| inferred.get(index) == Some(&TEXT));
+    let mut trials = Trials { wire, sql: query.sql, left: MAX_TRIALS, inferred: Vec::new() };
+    trials.adopt(&mut types, &[]).await?;
+    let is_untyped = |index: usize| trials.inferred.get(index).is_none_or(|oid| *oid == TEXT);
     let numbers = query.literal_types().enumerate().filter(|&(index, oid)| oid != UNSPECIFIED && is_untyped(index));
     let numbers: Vec<_> = numbers.collect();
     // A number that is compared with a text column must stay text, so if all at once fails, each is tried alone.
-    if !numbers.is_empty() && trials.adopt(&mut types, &numbers).await?.is_none() && numbers.len() > 1 {
+    if !numbers.is_empty() && !trials.adopt(&mut types, &numbers).await? && numbers.len() > 1 {
         for number in numbers {
             trials.adopt(&mut types, &[number]).await?;
         }
     }
-    Ok(types)
+    Ok(ParamTypes { declared: types, inferred: trials.inferred })
 }
 
 struct Trials<'a> {
     wire: &'a mut Wire,
     sql: &'a str,
     left: usize,
+    /// From the last trial that succeeded.
+    inferred: Vec<Oid>,
 }
 
 impl Trials<'_> {
-    /// Makes `changes` to `types` if the server then accepts the statement, and gives the types that it inferred.
-    async fn adopt(&mut self, types: &mut Vec<Oid>, changes: &[(usize, Oid)]) -> Result<Option<Vec<Oid>>> {
+    /// Makes `changes` to `types` if the server then accepts the statement, and tells whether it did.
+    async fn adopt(&mut self, types: &mut Vec<Oid>, changes: &[(usize, Oid)]) -> Result<bool> {
         let mut trial = types.clone();
         for &(index, oid) in changes {
             trial[index] = oid;
@@ -54,8 +66,8 @@ impl Trials<'_> {
             self.left -= 1;
             let refusal = match self.parse(&trial).await? {
                 Ok(inferred) => {
-                    *types = trial;
-                    return Ok(Some(inferred));
+                    (*types, self.inferred) = (trial, inferred);
+                    return Ok(true);
                 }
                 Err(refusal) if matches!(refusal.class(), "22" | "42") => refusal,
                 Err(refusal) => return Err(refusal.into()),
@@ -65,7 +77,7 @@ impl Trials<'_> {
                 _ => break,
             }
         }
-        Ok(None)
+        Ok(false)
     }
 
     async fn parse(&mut self, types: &[Oid]) -> Result<std::result::Result<Vec<Oid>, ServerError>> {

@@ -16,6 +16,7 @@ mod statements;
 mod types;
 mod wire;
 mod worker;
+mod zones;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;

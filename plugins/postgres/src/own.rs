@@ -62,8 +62,7 @@ impl Session {
         self.host_transaction = scope != Scope::Read;
         let mut prepared = Vec::with_capacity(queries.len());
         for (index, query) in queries.into_iter().enumerate() {
-            let statement = self.prepare(&query).await.map_err(|error| at(index, error))?;
-            prepared.push((query, statement));
+            prepared.push(self.prepare(&query).await.map_err(|error| at(index, error))?);
         }
         let steps = self.send(frame(scope), prepared).await?;
         let mut outcomes = Vec::with_capacity(steps.len());

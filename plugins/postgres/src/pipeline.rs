@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bytes::BytesMut;
 use mediator_plugin_sdk::nonblocking::Outcome;
-use mediator_plugin_sdk::{Batch, Column, Error, ErrorKind, Kind, Param, Result};
+use mediator_plugin_sdk::{Batch, Column, Error, ErrorKind, Result};
 use postgres_protocol::IsNull;
 use postgres_protocol::message::backend::{CommandCompleteBody, Message, RowDescriptionBody};
 use postgres_protocol::message::frontend;
@@ -13,7 +13,7 @@ use tokio_postgres::fallible_iterator::FallibleIterator;
 
 use crate::errors::ServerError;
 use crate::session::Session;
-use crate::statements::{Prepared, Query};
+use crate::statements::{Prepared, Query, Value};
 use crate::wire::Received;
 use crate::{inference, keywords, types};
 
@@ -37,6 +37,13 @@ pub(crate) struct Frame {
     pub after: Option<Control>,
     /// The most rows of each statement; 0 for all.
     pub max_rows: i32,
+}
+
+/// A statement that is ready to be sent.
+pub(crate) struct Ready<'a> {
+    sql: &'a str,
+    prepared: Arc<Prepared>,
+    values: Vec<Value<'a>>,
 }
 
 /// A statement that has been sent.
@@ -67,8 +74,15 @@ impl Session {
         Ok(())
     }
 
-    /// Finds the statement in the cache or adds it. The server parses it as part of [`Session::send`].
-    pub async fn prepare(&mut self, query: &Query<'_>) -> Result<Arc<Prepared>> {
+    /// The server parses a new statement as part of [`Session::send`].
+    pub async fn prepare<'a>(&mut self, query: &Query<'a>) -> Result<Ready<'a>> {
+        let prepared = self.find_or_add(query).await?;
+        // A value that does not fit the old type of its column may fit a new one.
+        let values = prepared.values(&query.params).inspect_err(|_| self.statements.remove(&prepared))?;
+        Ok(Ready { sql: query.sql, prepared, values })
+    }
+
+    async fn find_or_add(&mut self, query: &Query<'_>) -> Result<Arc<Prepared>> {
         if query.params.len() > usize::from(u16::MAX) || query.sql.contains('\0') {
             return Err(Error::new(ErrorKind::Other, "a statement has a NUL character or more than 65535 values"));
         }
@@ -83,21 +97,21 @@ impl Session {
     }
 
     /// Sends everything, and reads the answer to what goes before the statements.
-    pub async fn send(&mut self, frame: Frame, queries: Vec<(Query<'_>, Arc<Prepared>)>) -> Result<Vec<Step>> {
+    pub async fn send(&mut self, frame: Frame, queries: Vec<Ready<'_>>) -> Result<Vec<Step>> {
         let out = &mut self.wire.outbox;
         for dropped in self.statements.dropped.drain(..) {
             frontend::close(b'S', &dropped.name, out).map_err(Error::lost)?;
         }
         frame.before.map_or(Ok(()), |control| queue_run(out, control.name, &[], 0))?;
         let mut steps = Vec::with_capacity(queries.len());
-        for (query, prepared) in queries {
+        for Ready { sql, prepared, values } in queries {
             let reused = prepared.sent.swap(true, Relaxed);
             if !reused {
-                let types = prepared.param_types.iter().copied();
-                frontend::parse(&prepared.name, query.sql, types, out).map_err(Error::lost)?;
+                let types = prepared.param_types.declared.iter().copied();
+                frontend::parse(&prepared.name, sql, types, out).map_err(Error::lost)?;
                 frontend::describe(b'S', &prepared.name, out).map_err(Error::lost)?;
             }
-            queue_run(out, &prepared.name, &query.params, frame.max_rows)?;
+            queue_run(out, &prepared.name, &values, frame.max_rows)?;
             steps.push(Step { prepared, reused });
         }
         frame.after.map_or(Ok(()), |control| queue_run(out, control.name, &[], 0))?;
@@ -172,16 +186,13 @@ impl Session {
 }
 
 /// Parameters and results both go as text.
-fn queue_run(out: &mut BytesMut, statement: &str, params: &[Param<'_>], max_rows: i32) -> Result<()> {
-    let write = |param: &Param<'_>, out: &mut BytesMut| {
-        match *param {
-            Param::Null => return Ok(IsNull::Yes),
-            Param::Column(hex, Kind::Binary) => out.extend(b"\\x".iter().chain(hex.as_bytes())),
-            Param::Text(text) | Param::Number(text) | Param::Column(text, _) => out.extend_from_slice(text.as_bytes()),
-        }
+fn queue_run(out: &mut BytesMut, statement: &str, values: &[Value<'_>], max_rows: i32) -> Result<()> {
+    let write = |value: &Value<'_>, out: &mut BytesMut| {
+        let Some(text) = value else { return Ok(IsNull::Yes) };
+        out.extend_from_slice(text.as_bytes());
         Ok(IsNull::No)
     };
-    frontend::bind("", statement, [], params, write, [], out).map_err(|_| Error::lost("a value is too large"))?;
+    frontend::bind("", statement, [], values, write, [], out).map_err(|_| Error::lost("a value is too large"))?;
     frontend::execute("", max_rows, out).map_err(Error::lost)
 }
 

@@ -87,8 +87,7 @@ impl Session {
         let mut queries = Vec::new();
         for (index, waiting) in queue.iter().take(MAX_TOGETHER).enumerate() {
             let query = waiting.query().map_err(|error| (index, error.into()))?;
-            let prepared = self.prepare(&query).await.map_err(|error| (index, error.into()))?;
-            queries.push((query, prepared));
+            queries.push(self.prepare(&query).await.map_err(|error| (index, error.into()))?);
         }
         self.send(FRAME, queries).await.map_err(|error| (0, error.into()))
     }

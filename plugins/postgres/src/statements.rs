@@ -5,10 +5,11 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 use hashlink::LruCache;
-use mediator_plugin_sdk::{Column, Param, Statement};
+use mediator_plugin_sdk::{Column, Kind, Param, Result, Statement};
 use postgres_protocol::Oid;
 
-use crate::types;
+use crate::inference::ParamTypes;
+use crate::{types, zones};
 
 const CAPACITY: usize = 256;
 
@@ -46,11 +47,29 @@ impl Query<'_> {
 pub(crate) struct Prepared {
     key: Arc<str>,
     pub name: String,
-    pub param_types: Vec<Oid>,
+    pub param_types: ParamTypes,
     /// Its Parse message has been queued.
     pub sent: AtomicBool,
     /// Set once the server has accepted and described it.
     pub columns: OnceLock<Arc<[Column]>>,
+}
+
+/// A parameter as it is sent. `None` is NULL.
+pub(crate) type Value<'a> = Option<Cow<'a, str>>;
+
+impl Prepared {
+    pub fn values<'a>(&self, params: &[Param<'a>]) -> Result<Vec<Value<'a>>> {
+        let value = |(index, param): (usize, &Param<'a>)| {
+            let oid = self.param_types.inferred.get(index).copied().unwrap_or(types::UNSPECIFIED);
+            Ok(match *param {
+                Param::Null => None,
+                Param::Column(hex, Kind::Binary) => Some(format!("\\x{hex}").into()),
+                Param::Column(text, kind) => Some(zones::keep_instant(text, oid, Some(kind))?),
+                Param::Text(text) | Param::Number(text) => Some(zones::keep_instant(text, oid, None)?),
+            })
+        };
+        params.iter().enumerate().map(value).collect()
+    }
 }
 
 pub(crate) struct Statements {
@@ -70,7 +89,7 @@ impl Statements {
         self.cache.get(&*query.key()).cloned()
     }
 
-    pub fn add(&mut self, query: &Query<'_>, param_types: Vec<Oid>) -> Arc<Prepared> {
+    pub fn add(&mut self, query: &Query<'_>, param_types: ParamTypes) -> Arc<Prepared> {
         self.made += 1;
         let (key, name) = (Arc::<str>::from(query.key()), format!("m{}", self.made));
         let prepared = Prepared { key: key.clone(), name, param_types, sent: false.into(), columns: OnceLock::new() };

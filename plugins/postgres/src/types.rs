@@ -21,10 +21,10 @@ const FLOAT8: Oid = 701;
 const BPCHAR: Oid = 1042;
 const VARCHAR: Oid = 1043;
 const DATE: Oid = 1082;
-const TIME: Oid = 1083;
-const TIMESTAMP: Oid = 1114;
-const TIMESTAMPTZ: Oid = 1184;
-const TIMETZ: Oid = 1266;
+pub(crate) const TIME: Oid = 1083;
+pub(crate) const TIMESTAMP: Oid = 1114;
+pub(crate) const TIMESTAMPTZ: Oid = 1184;
+pub(crate) const TIMETZ: Oid = 1266;
 const NUMERIC: Oid = 1700;
 
 /// For a domain, give its base type, as the server does in results.

@@ -224,3 +224,31 @@ async fn creating_never_overwrites() {
     let t = Collection::new(database.source.clone(), "t", "id");
     assert_fails(create(&t, "<row><id>1</id></row>", None).await, ErrorKind::Duplicate, "already has");
 }
+
+#[tokio::test]
+async fn an_offset_is_not_dropped_by_a_column_without_a_zone() {
+    let database = Database::postgres().await;
+    let table = "create table items (id integer primary key, at timestamp, due moment, clock time)";
+    database.run(&["create domain moment as timestamp", table]).await;
+    let items = Collection::new(database.source.clone(), "items", "id");
+    let row = |at, clock| format!("<row><id>1</id><at>{at}</at><due>{at}</due><clock>{clock}</clock></row>");
+    let created = create(&items, &row("2024-03-01T23:30:00-05:00", "23:30:00-05:00"), None).await;
+    assert_eq!(created.unwrap(), row("2024-03-02T04:30:00", "04:30:00"));
+    let updated = update(&items, "1", &row("2024-03-01T00:30:00+02:00", "10:00:00Z"), "at due clock", None).await;
+    assert_eq!(updated.unwrap(), row("2024-02-29T22:30:00", "10:00:00"));
+}
+
+#[tokio::test]
+async fn a_date_is_taken_only_in_utc() {
+    for database in Database::both().await {
+        let items = items(&database, &[]).await;
+        let made_on = |date| format!("<Made_x0020_On>{date}</Made_x0020_On>");
+        let row = |date| format!("<row><id>1</id>{}</row>", made_on(date));
+        assert_fails(
+            create(&items, &row("2024-03-01-05:00"), None).await,
+            ErrorKind::InvalidValue,
+            "without an offset",
+        );
+        assert!(create(&items, &row("2024-03-01Z"), None).await.unwrap().contains(&made_on("2024-03-01")));
+    }
+}

@@ -25,18 +25,18 @@ pub(crate) fn to_column(
             let integer = without_zero_fraction(number).parse::<i64>().map_err(|_| "an integer of at most 64 bits")?;
             return Ok(Some(integer.to_string()));
         }
+        (date, _, ColumnKind::Date) => return utc_date(date).map(|date| Some(date.to_owned())),
         (trimmed, ..) => trimmed,
     };
     let (valid, expected) = match kind {
         ColumnKind::Decimal | ColumnKind::Float => (value.parse::<f64>().is_ok(), "a number"),
         ColumnKind::Boolean => (matches!(value, "true" | "false" | "1" | "0"), "true or false"),
-        ColumnKind::Date => (is_endless(value) || after_date(value).is_some_and(is_zone), "a date such as 2025-04-07"),
         ColumnKind::DateTime => (is_endless(value) || is_date_time(value), "a time such as 2025-04-07T09:30:00"),
         ColumnKind::Time => (is_time(value), "a time of day such as 09:30:00"),
         ColumnKind::Binary => {
             (value.len().is_multiple_of(2) && value.bytes().all(|byte| byte.is_ascii_hexdigit()), "hexadecimal bytes")
         }
-        ColumnKind::Text | ColumnKind::Integer | ColumnKind::Other => (true, ""),
+        ColumnKind::Text | ColumnKind::Integer | ColumnKind::Date | ColumnKind::Other => (true, ""),
     };
     if valid { Ok(Some(value.to_owned())) } else { Err(expected) }
 }
@@ -83,6 +83,16 @@ fn as_date_time(text: &str) -> Option<String> {
     let (minutes, rest_of_time) = time.split_at_checked(5)?;
     let seconds = if rest_of_time.starts_with(':') { "" } else { ":00" };
     Some(format!("{}T{minutes}{seconds}{rest_of_time}", &text[..text.len() - rest.len()]))
+}
+
+/// The date without its zone, which must be UTC: a column has no room for another, whose day starts at another instant.
+fn utc_date(text: &str) -> Result<&str, &'static str> {
+    match after_date(text) {
+        Some(zone @ ("" | "Z" | "+00:00" | "-00:00")) => Ok(&text[..text.len() - zone.len()]),
+        Some(zone) if is_zone(zone) => Err("a date without an offset"),
+        None if is_endless(text) => Ok(text),
+        _ => Err("a date such as 2025-04-07"),
+    }
 }
 
 /// PostgreSQL's dates before and after all others.

@@ -55,12 +55,47 @@ async fn every_type_gives_text_that_can_be_written_back() {
     .enumerate()
     {
         let source = &database.source;
-        let create = sql(&format!("CREATE TABLE t{index} AS SELECT '{literal}'::{declared} AS a"));
+        database.run(&[&format!("CREATE TABLE t{index} AS SELECT '{literal}'::{declared} AS a")]).await;
         let insert = bound(source, &format!("INSERT INTO t{index} VALUES (?)"), [Param::Column(expected.into(), kind)]);
-        write(source, vec![create, insert]).await.unwrap();
+        write(source, vec![insert]).await.unwrap();
         let outcome = source.read(sql(&format!("SELECT a FROM t{index}"))).await.unwrap();
         assert_eq!((show(&outcome), outcome.columns[0].kind), (format!("{expected};{expected}"), kind));
         assert_eq!(source.table(&format!("t{index}")).await.unwrap().columns[0].kind, kind);
+    }
+}
+
+#[tokio::test]
+async fn a_parameter_keeps_its_instant() {
+    let database = Database::postgres().await;
+    alter(&database, "TimeZone = 'Europe/Oslo'").await;
+    let source = &database.source;
+    for (declared, given, expected) in [
+        ("timestamp", "2024-03-01T23:30:00.25-05:00", Some("2024-03-02T04:30:00.25")),
+        ("timestamp", "2024-03-01 23:30-05", Some("2024-03-02T04:30:00")),
+        ("timestamp", "2024-03-01T23:30:00Z", Some("2024-03-01T23:30:00")),
+        ("timestamp", "2024-03-01", Some("2024-03-01T00:00:00")),
+        ("timestamp", "infinity", Some("infinity")),
+        ("timestamp", "2024-03-01 23:30 EST", None),
+        ("timestamp", "2024-03-01-05:00", None),
+        ("timestamptz", "2024-03-01T23:30:00-05:00", Some("2024-03-02T05:30:00+01:00")),
+        ("timestamptz", "2024-03-01T23:30:00", Some("2024-03-02T00:30:00+01:00")),
+        ("timestamptz", "2024-03-01", Some("2024-03-01T01:00:00+01:00")),
+        ("time", "23:30:00-05:00", Some("04:30:00")),
+        ("time", "24:00:00", Some("24:00:00")),
+        ("timetz", "23:30:00-05:00", Some("23:30:00-05:00")),
+        ("timetz", "23:30:00", Some("23:30:00+00:00")),
+        ("date", "2024-03-01T23:30:00Z", Some("2024-03-01")),
+        ("date", "2024-03-01T23:30:00-05:00", None),
+        ("date", "2024-03-01-05:00", None),
+        ("text", "2024-03-01T23:30:00-05:00", Some("2024-03-01T23:30:00-05:00")),
+    ] {
+        let select = || bound(source, &format!("SELECT CAST(? AS {declared})"), [text(given)]);
+        let expected = expected.map(str::to_owned).ok_or(ErrorKind::InvalidValue);
+        let shared = source.read(select()).await.map(|outcome| show(&outcome));
+        let leased = write(source, vec![select()]).await.map(|outcomes| show(&outcomes[0]));
+        for result in [shared, leased] {
+            assert_eq!(result.map_err(|error| error.kind), expected, "{given} as {declared}");
+        }
     }
 }
 
