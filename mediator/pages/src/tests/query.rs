@@ -177,3 +177,16 @@ fn a_page_can_run_on_any_thread() {
     is_send(page.read(&request, None, &mut Recorder::default()));
     is_send(page.write(&request, None));
 }
+
+#[tokio::test]
+async fn sqlite_compares_a_printed_time_through_datetime() {
+    let shop = Shop::open("sqlite", "shop.db".to_owned(), None).await;
+    shop.run(
+        "create table visits (at datetime); insert into visits values ('2020-12-31 23:59:59'), ('2021-01-01 00:00:00')",
+    )
+    .await;
+    for from in ["2021-01-01T00:00:00", "2021-01-01", "2020-12-31T19:00:00-05:00"] {
+        let found = shop.cells("select at from visits where at >= datetime({@from})", &[("from", from)]).await;
+        assert_eq!(found, "<at>2021-01-01T00:00:00</at>", "{from}");
+    }
+}
