@@ -7,7 +7,7 @@ use crate::action::Action;
 use crate::compile::{Compiler, Unsupported, is_root};
 use crate::output::Output;
 use crate::run::{PageError, Run};
-use crate::{MEDIATOR, XSQL};
+use crate::{MEDIATOR, XSQL, near_miss};
 
 const UNSUPPORTED_ON_ROOT: &[Unsupported] = &[
     Unsupported { name: "errorHandler", except: None, hint: "remove it: a failing action sets the HTTP status" },
@@ -55,7 +55,9 @@ impl Content {
     }
 
     fn add_element(&mut self, compiler: &mut Compiler, element: Node) {
+        near_miss::refuse_namespaces(compiler, element);
         if is_root(element) {
+            near_miss::refuse_audience(compiler, element);
             compiler.refuse_unsupported(element, UNSUPPORTED_ON_ROOT);
         }
         match element.tag_name().namespace() {

@@ -7,6 +7,7 @@ mod action;
 mod audience;
 mod compile;
 mod content;
+mod near_miss;
 mod output;
 mod page;
 mod parameter;

@@ -11,6 +11,7 @@ use mediator_xml::roxmltree::Node;
 
 use crate::compile::{Compiler, Unsupported, is_root, plain_attribute};
 use crate::content::push_attribute;
+use crate::near_miss;
 use crate::output::Output;
 use crate::run::{PageError, Run};
 
@@ -50,8 +51,31 @@ impl Action {
         if !matches!(action, Self::Query(_)) {
             compiler.refuse_content(element);
         }
+        near_miss::refuse_attributes(compiler, element, action.attributes());
         refuse_other_connection(compiler, element);
         Some(action)
+    }
+
+    /// Those of its own that it reads, or refuses as not supported.
+    fn attributes(&self) -> &'static [&'static str] {
+        match self {
+            Self::Query(_) => &[
+                "rowset-element",
+                "row-element",
+                "id-attribute",
+                "id-attribute-column",
+                "skip-rows",
+                "max-rows",
+                "null-indicator",
+                "tag-case",
+                "bind-params",
+                "include-schema",
+            ],
+            Self::InsertRequest(_) => &["table", "columns", "tag-case", "transform", "commit", "commit-batch-size"],
+            Self::CtrlGet(_) => &["name"],
+            Self::CtrlPut => &[],
+            Self::SetPageParam(_) => &["name", "variable", "value", "names"],
+        }
     }
 
     pub async fn run<'a>(&'a self, run: &mut Run<'a, impl Output>) -> Result<(), PageError> {

@@ -65,6 +65,45 @@ fn mistakes_at_the_root_are_refused() {
 }
 
 #[test]
+fn markup_that_is_nearly_ours_is_refused() {
+    let query = |attributes| format!("<xsql:query NS connection='shop' {attributes}>select 1</xsql:query>");
+    let insert = |attributes| format!("<xsql:insert-request NS connection='shop' table='t' {attributes}/>");
+    for (text, culprit, hint) in [
+        ("<p roles='Manager'/>".to_owned(), "roles", "write m:roles"),
+        ("<p public='no'>{@public}</p>".to_owned(), "public", "write m:public"),
+        ("<p xmlns:a='urn:a' a:roles='Manager'/>".to_owned(), "a:roles", "write m:roles"),
+        ("<p xmlns:m='urn:Mediator' m:roles='Manager'/>".to_owned(), "xmlns:m", "urn:mediator"),
+        ("<p xmlns:m='urn:a'><a/></p>".to_owned(), "xmlns:m", "urn:mediator"),
+        ("<p><xsql:query xmlns:xsql='urn:a'>select 1</xsql:query></p>".to_owned(), "xmlns:xsql", "urn:oracle-xsql"),
+        ("<x:query xmlns:x='urn:oracle:xsql'>select 1</x:query>".to_owned(), "xmlns:x", "urn:oracle-xsql"),
+        ("<query xmlns='urn:oracle-sql'>select 1</query>".to_owned(), "xmlns=", "urn:oracle-xsql"),
+        (query("roles='Manager'"), "roles", "write m:roles"),
+        (query("role='Manager'"), "role", "`m:roles`"),
+        (query("max-row='1'"), "max-row", "`max-rows`"),
+        (query("max-row='{@max-row}'"), "max-row", "`max-rows`"),
+        (query("rowset_element='a'"), "rowset_", "`rowset-element`"),
+        (insert("column='a'"), "column", "`columns`"),
+        (insert("from='a'"), "from", "`m:from`"),
+        ("<p NS><xsql:mlite-ctrl-get roles='A'/></p>".to_owned(), "roles", "on the root"),
+    ] {
+        assert_refused(&text, culprit, "");
+        let errors = compile(&text).unwrap_err();
+        assert!(errors[0].hint.contains(hint), "{text}: {errors:?}");
+    }
+}
+
+#[test]
+fn a_default_may_have_any_name() {
+    for text in [
+        "<p NS connection='shop' roles='a' role='main' xmlns:a='urn:media'><xsql:query>select {@roles}</xsql:query></p>",
+        "<xsql:query NS connection='shop' max-row='1' max-rows='{@max-row}' fetch-size='9'>select 1</xsql:query>",
+        "<xsql:query NS connection='shop' public='1' bind-params='public'>select ?</xsql:query>",
+    ] {
+        compile(text).unwrap_or_else(|errors| panic!("{text}: {errors:?}"));
+    }
+}
+
+#[test]
 fn sql_that_is_not_one_query_of_values_is_refused() {
     for (sql, culprit, message) in [
         ("select 1; select 2", "; select 2", "one statement"),
