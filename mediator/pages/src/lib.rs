@@ -11,6 +11,7 @@ mod near_miss;
 mod output;
 mod page;
 mod parameter;
+mod posted;
 mod rowset;
 mod run;
 mod sql;
@@ -20,6 +21,7 @@ mod tests;
 pub use audience::Audience;
 pub use output::{Closed, MAX_BUFFERED_BYTES, Output};
 pub use page::Page;
+pub use posted::consumes;
 pub use run::{PageError, Request};
 
 /// The namespace of actions.

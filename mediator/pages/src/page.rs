@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use mediator_diagnostic::{Diagnostic, Place};
 use mediator_sources::{Source, Transaction};
-use mediator_xml::Element;
 
-use crate::action::Action;
+use crate::action::{Action, InsertRequest};
 use crate::audience::Audience;
 use crate::compile::Compiler;
 use crate::content::Content;
 use crate::output::{Buffer, Chunks, MAX_BUFFERED_BYTES, Output};
 use crate::parameter::Parameters;
+use crate::posted::consumes;
 use crate::run::{Connection, PageError, Request, Run, is_activity};
 
 #[derive(Debug)]
@@ -56,7 +56,7 @@ impl Page {
 
     /// Whether the page can write to its source.
     pub fn writes(&self) -> bool {
-        self.content.actions().any(|action| matches!(action, Action::InsertRequest(_)))
+        self.inserts().next().is_some()
     }
 
     /// Whether the page needs [`Request::flow`].
@@ -69,9 +69,11 @@ impl Page {
         self.content.actions().any(|action| matches!(action, Action::CtrlPut))
     }
 
-    /// Whether the page inserts all that is in this child of `business-data`.
-    pub fn consumes(&self, element: &Element) -> bool {
-        self.content.actions().any(|action| matches!(action, Action::InsertRequest(insert) if insert.consumes(element)))
+    pub(crate) fn inserts(&self) -> impl Iterator<Item = &InsertRequest> {
+        self.content.actions().filter_map(|action| match action {
+            Action::InsertRequest(insert) => Some(insert),
+            _ => None,
+        })
     }
 
     /// Runs the page read-only, as if nothing was posted. Several queries share one transaction.
@@ -93,8 +95,12 @@ impl Page {
     }
 
     /// Runs the page in the caller's transaction, which it never ends. After an error, that must be rolled back.
+    ///
+    /// Of a posted `<activity>`, the caller must refuse what nothing takes; see [`consumes`].
     pub async fn write(&self, request: &Request<'_>, tx: Option<&mut Transaction>) -> Result<String, PageError> {
-        if let Some(plain) = request.posted.filter(|posted| !is_activity(posted) && !self.consumes(posted)) {
+        if let Some(plain) = request.posted.filter(|posted| !is_activity(posted))
+            && !consumes(&[self], plain)?
+        {
             return Err(PageError::Invalid(format!(
                 "this page does not take the posted <{}>: it must hold nothing but rows that the page inserts",
                 plain.name.local

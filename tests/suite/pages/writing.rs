@@ -1,13 +1,21 @@
 //! Pages that insert rows, outside any workflow.
 
-use mediator_tests::{Server, Setup, on_each_database};
+use mediator_tests::{Message, Server, Setup, on_each_database};
 
 use super::{bare, query};
-use crate::refunds::{app, approval, changing_nothing, note, notes, under_review};
+use crate::refunds::{REVIEW, app, approval, changing_nothing, note, notes, under_review};
 
-on_each_database!(posted_rows_are_inserted, a_page_is_one_transaction, what_a_page_does_not_insert);
+on_each_database!(
+    posted_rows_are_inserted,
+    a_page_is_one_transaction,
+    what_a_page_does_not_insert,
+    posted_data_is_refused_rather_than_dropped,
+    a_page_may_pass_over_what_the_activity_keeps
+);
 
 const INSERT: &str = "<xsql:insert-request table='notes'/>";
+const TWO_COLUMNS: &str = "<xsql:insert-request table='notes' columns='customer_id remark'/>";
+const THREE_CELLS: &str = "<row><customer_id>1</customer_id><remark>a</remark><kind>urgent</kind></row>";
 const CLERKS: &str = "m:roles='Clerk'";
 
 fn serve(setup: Setup) -> Server {
@@ -59,4 +67,38 @@ fn what_a_page_does_not_insert(setup: Setup) {
         let form = clerk.request("POST", "/add.xsql").body("application/x-www-form-urlencoded", "remark=a").send();
         form.problem(415, "unsupported-media-type");
     });
+}
+
+fn posted_data_is_refused_rather_than_dropped(setup: Setup) {
+    let server = under_review(app(setup).page("review", "", TWO_COLUMNS).page("add", CLERKS, TWO_COLUMNS));
+    let (clerk, manager) = (server.client("clerk"), server.client("manager"));
+    changing_nothing(&server, || {
+        for (data, named) in [
+            (THREE_CELLS.to_owned(), "<kind>"),
+            (format!("<lines>{}{THREE_CELLS}</lines>", note(2, "b")), "<kind>"),
+            (format!("<lines>{}<total>1</total></lines>", note(1, "a")), "<total>"),
+            ("<lines><line><remark>a</remark></line></lines>".to_owned(), "<line>"),
+        ] {
+            for reply in [
+                clerk.post("/add.xsql", &data),
+                clerk.complete("/add.xsql", &Message::new().document(&data)),
+                manager.complete(REVIEW, &approval().document(&data)),
+            ] {
+                let detail = reply.problem(422, "invalid").text("p:detail");
+                assert!(detail.contains(named), "{detail}");
+            }
+        }
+    });
+}
+
+fn a_page_may_pass_over_what_the_activity_keeps(setup: Setup) {
+    let workflow = r#"process Refund(out lines : any) startedBy role Clerk {
+      activity Review(out lines) by role Manager page "review.xsql";
+    }"#;
+    let server = app(setup).workflow(workflow).page("review", "", TWO_COLUMNS).serve();
+    server.client("clerk").start("Refund", "r-1", &Message::new()).expect(201);
+    let lines = Message::new().document(format!("<lines>{THREE_CELLS}</lines>"));
+    server.client("manager").complete(REVIEW, &lines).expect(200);
+    assert_eq!(notes(&server), ["1|a|plain"]);
+    assert_eq!(server.admin().get("/workflows/Refund/r-1").texts("//lines/row/kind"), ["urgent"]);
 }

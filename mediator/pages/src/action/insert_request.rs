@@ -1,7 +1,7 @@
 //! `xsql:insert-request`: inserts the posted rows into a table.
 
-use mediator_sources::insert_rows;
-use mediator_xml::{Element, Node as Child, roxmltree::Node};
+use mediator_sources::{find_name, insert_rows};
+use mediator_xml::{Element, roxmltree::Node, unescape_name};
 
 use super::push_status;
 use crate::MEDIATOR;
@@ -43,12 +43,15 @@ impl InsertRequest {
         Self { table: compiler.required(element, "table"), columns, from }
     }
 
-    pub fn consumes(&self, element: &Element) -> bool {
-        let is_row_or_space = |child: &Child| match child {
-            Child::Element(child) => is_row(child),
-            Child::Text(text) => text.trim().is_empty(),
-        };
-        self.takes_from(element) && (is_row(element) || element.children.iter().all(is_row_or_space))
+    /// Whether `m:from` asks for this very element.
+    pub fn names(&self, element: &Element) -> bool {
+        self.from.as_ref() == Some(&element.name.local)
+    }
+
+    /// Whether `columns` lets this child of a row through.
+    pub fn writes(&self, cell: &Element) -> bool {
+        let name = unescape_name(&cell.name.local);
+        self.columns.as_ref().is_none_or(|columns| find_name(&name, columns.iter().map(String::as_str)).is_some())
     }
 
     pub async fn run(&self, run: &mut Run<'_, impl Output>) -> Result<(), PageError> {
@@ -80,11 +83,11 @@ impl InsertRequest {
         rows
     }
 
-    fn takes_from(&self, element: &Element) -> bool {
-        self.from.as_ref().is_none_or(|from| *from == element.name.local)
+    pub fn takes_from(&self, element: &Element) -> bool {
+        self.from.is_none() || self.names(element)
     }
 }
 
-fn is_row(element: &Element) -> bool {
+pub(crate) fn is_row(element: &Element) -> bool {
     element.name.local.eq_ignore_ascii_case("row")
 }

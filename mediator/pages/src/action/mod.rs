@@ -15,6 +15,8 @@ use crate::near_miss;
 use crate::output::Output;
 use crate::run::{PageError, Run};
 
+pub(crate) use insert_request::{InsertRequest, is_row};
+
 const SUPPORTED: [&str; 5] = ["query", "insert-request", "mlite-ctrl-get", "mlite-ctrl-put", "mlite-set-page-param"];
 
 const UNSUPPORTED_ANYWHERE: &[Unsupported] = &[

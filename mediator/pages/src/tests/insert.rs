@@ -86,15 +86,39 @@ async fn rows_and_columns_can_be_restricted() {
         assert_eq!(shop.cells("select id, note from orders", &[]).await, "<id>1</id><note>none</note>");
         assert_eq!(shop.cells("select id from customers where id > 3", &[]).await, "<id>4</id>");
     }
-    for (element, consumed) in [
-        ("<lines><row/><ROW/></lines>", true),
-        ("<lines/>", true),
-        ("<lines><row/><total/></lines>", false),
-        ("<lines>text</lines>", false),
-        ("<other><row/></other>", false),
-        ("<row/>", false),
+}
+
+#[tokio::test]
+async fn a_column_that_differs_from_a_listed_one_in_case_is_not_dropped() {
+    let shop = Shop::postgres().await;
+    shop.run(r#"alter table orders add "NOTE" text"#).await;
+    let page = page("<xsql:insert-request table='orders' columns='id note'/>");
+    let error = shop.post(&page, "<row><id>1</id><NOTE>a</NOTE></row>").await.unwrap_err();
+    assert!(error.to_string().contains("column NOTE is not among"), "{error}");
+}
+
+#[test]
+fn what_pages_would_leave_of_their_rows_is_named() {
+    let lines = page("<xsql:insert-request table='orders' m:from='lines' columns='ID, count'/>");
+    let notes = page("<xsql:insert-request table='orders' columns='note'/>");
+    for (pages, element, expected) in [
+        (&[&lines][..], "<lines><row><id/></row><ROW/></lines>", Ok(true)),
+        (&[&lines], "<lines/>", Ok(true)),
+        (&[&lines], "<other><row/></other>", Ok(false)),
+        (&[&lines], "<row/>", Ok(false)),
+        (&[&lines], "<lines><row/><total/></lines>", Err("<lines> holds <total>")),
+        (&[&lines], "<lines>text</lines>", Err("the text `text`")),
+        (&[&lines], "<lines><row/><row><id/><note/></row></lines>", Err("holds <note>")),
+        (&[&lines, &notes], "<lines><row><id/><note/></row></lines>", Ok(true)),
+        (&[&notes], "<row><id/></row>", Err("holds <id>")),
+        (&[&notes], "<lines><line><note/></line></lines>", Err("<lines> holds <line>")),
+        (&[&notes], "<customer><city>Oslo</city></customer>", Ok(false)),
     ] {
-        assert_eq!(page.consumes(&Element::parse(element).unwrap()), consumed, "{element}");
+        match (crate::consumes(pages, &Element::parse(element).unwrap()), expected) {
+            (Ok(found), Ok(expected)) => assert_eq!(found, expected, "{element}"),
+            (Err(error), Err(named)) => assert!(error.to_string().contains(named), "{error}"),
+            (found, _) => panic!("{element}: {found:?}"),
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use mediator_app::Agent;
 use mediator_engine::{Accepted, Input, OpenActivity};
-use mediator_pages::{Page, PageError, Request};
+use mediator_pages::{Page, PageError, Request, consumes};
 use mediator_repository::{ActivityChange, ActivityRecord, Outcome};
 
 use super::activities::finished;
@@ -82,8 +82,13 @@ impl Runtime {
     ) -> Result<Job<'a>, Error> {
         submission.check_name(open.name())?;
         let pages = self.pages_for(open, agent, submission)?;
-        let mut documents: Vec<_> = submission.message.documents().collect();
-        documents.retain(|root| open.has_parameter(&root.name.local) || !pages.iter().any(|page| page.consumes(root)));
+        let mut documents = Vec::new();
+        for root in submission.message.documents() {
+            // The engine keeps or refuses the whole of a parameter, so the pages may pass over parts of one.
+            if open.has_parameter(&root.name.local) || !consumes(&pages, root)? {
+                documents.push(root);
+            }
+        }
         let input = Input { documents, variables: submission.message.variables() };
         Ok(Job { agent, submission, digest, pages, input, flow: open.variables().to_vec() })
     }

@@ -11,7 +11,7 @@ use axum::http::header::ALLOW;
 use axum::response::IntoResponse;
 use futures_util::stream;
 use mediator_app::Agent;
-use mediator_pages::{Audience, Closed, Output, Page};
+use mediator_pages::{Audience, Closed, Output, Page, consumes};
 use mediator_runtime::{Error, PageCall, Runtime};
 use mediator_xml::Element;
 use percent_encoding::percent_decode_str;
@@ -85,14 +85,15 @@ impl Visit {
     /// An `<activity>` may be posted just to name one. What it holds must not vanish with a 200.
     fn refuse_unused_data(&self) -> Result<(), Problem> {
         let sections = self.posted.iter().filter(|root| root.name.local == "activity").flat_map(Element::elements);
-        let mut data = sections.flat_map(|section| section.elements().map(move |element| (section, element)));
-        match data.find(|(section, element)| section.name.local != "business-data" || !self.page.consumes(element)) {
-            Some((_, unused)) => Err(Problem::invalid(format!(
-                "this page does not take <{}>; post a result to its activity, or to a page with mlite-ctrl-put",
-                unused.name.local
-            ))),
-            None => Ok(()),
+        for (section, element) in sections.flat_map(|section| section.elements().map(move |child| (section, child))) {
+            if section.name.local != "business-data" || !consumes(&[&self.page], element).map_err(Error::from)? {
+                return Err(Problem::invalid(format!(
+                    "this page does not take <{}>; post a result to its activity, or to a page with mlite-ctrl-put",
+                    element.name.local
+                )));
+            }
         }
+        Ok(())
     }
 
     /// A failure before the first chunk gets its status. A later one breaks the connection, so that what has been

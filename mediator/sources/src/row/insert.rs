@@ -2,7 +2,7 @@
 
 use mediator_xml::Element;
 
-use super::{after_failure, cells, find_column, param, plan};
+use super::{Cell, after_failure, cells, find_column, find_name, param, plan};
 use crate::{Dialect, ErrorKind, Source, SourceError, Statement, Table, Transaction};
 
 /// Inserts the rows in one round trip. Absent columns get their defaults, and so do those that `only` leaves out.
@@ -34,7 +34,9 @@ fn statements(
         let refuse =
             |message| SourceError::new(ErrorKind::InvalidValue, source.name(), format!("row {}: {message}", index + 1));
         let mut cells = cells(table, row).map_err(refuse)?;
-        cells.retain(|cell| allowed.as_ref().is_none_or(|allowed| allowed.contains(&cell.column)));
+        if let (Some(names), Some(allowed)) = (only, &allowed) {
+            cells = keep_listed(table, cells, names, allowed).map_err(refuse)?;
+        }
         let params = cells.iter().map(|cell| param(&table.columns[cell.column], Some(cell.element), None));
         let params = params.collect::<Result<_, _>>().map_err(refuse)?;
         let sql = match statements.last() {
@@ -47,6 +49,21 @@ fn statements(
         statements.push(Statement { sql, params });
     }
     Ok(statements)
+}
+
+/// Callers tell from `names` alone what is passed over, so a column that differs from one only in case is refused.
+fn keep_listed<'a>(
+    table: &Table,
+    cells: Vec<Cell<'a>>,
+    names: &[String],
+    allowed: &[usize],
+) -> Result<Vec<Cell<'a>>, String> {
+    let (kept, others): (Vec<_>, Vec<_>) = cells.into_iter().partition(|cell| allowed.contains(&cell.column));
+    let mut others = others.iter().map(|cell| &table.columns[cell.column].name);
+    match others.find(|column| find_name(column, names.iter().map(String::as_str)).is_some()) {
+        Some(column) => Err(format!("column {column} is not among those to insert")),
+        None => Ok(kept),
+    }
 }
 
 fn listed_columns(source: &Source, table: &Table, names: &[String]) -> Result<Vec<usize>, SourceError> {
