@@ -30,7 +30,10 @@ fn for_column(given: &str, kind: Kind) -> Result<Value> {
     let text = given.trim_ascii();
     let (value, expected) = match kind {
         Kind::Integer => (text.parse().ok().map(Value::Integer), "an integer of at most 64 bits"),
-        Kind::Decimal => (decimal(text), "a decimal that SQLite can store without losing digits"),
+        Kind::Decimal => (
+            decimal(without_exponent(text).as_deref().unwrap_or(text)),
+            "a decimal that SQLite can store without losing digits",
+        ),
         Kind::Float => (float(text), "a number"),
         Kind::Boolean => (boolean(text), "true or false"),
         Kind::Date => (is_date(text).then(|| text.to_owned().into()), "a date such as 2025-04-07"),
@@ -53,6 +56,17 @@ fn decimal(text: &str) -> Option<Value> {
     }
     let real: f64 = text.parse().ok()?;
     (significant_digits(&real.to_string())? == (whole, fraction)).then_some(Value::Real(real))
+}
+
+/// Moves the point, so that no digit is lost. `None` if there is no exponent, or one far beyond a float's range.
+fn without_exponent(text: &str) -> Option<String> {
+    let (mantissa, exponent) = text.split_once(['e', 'E']).filter(|_| text.parse::<f64>().is_ok())?;
+    let exponent = isize::from(exponent.parse::<i16>().ok()?);
+    let (whole, fraction) = significant_digits(mantissa)?;
+    let zeros = "0".repeat(exponent.unsigned_abs());
+    let digits = ["0", &zeros, whole, fraction, &zeros].concat();
+    let (before, after) = digits.split_at((1 + zeros.len() + whole.len()).checked_add_signed(exponent)?);
+    Some([if mantissa.starts_with('-') { "-" } else { "" }, before, ".", after].concat())
 }
 
 /// The digits before and after the point, without the zeros at either end.

@@ -252,3 +252,15 @@ async fn a_date_is_taken_only_in_utc() {
         assert!(create(&items, &row("2024-03-01Z"), None).await.unwrap().contains(&made_on("2024-03-01")));
     }
 }
+
+#[tokio::test]
+async fn a_decimal_is_finite_and_may_have_an_exponent() {
+    for database in Database::both().await {
+        let items = items(&database, &[]).await;
+        let row = |price| format!("<row><id>1</id><price>{price}</price></row>");
+        for price in ["NaN", "nan", "INF", "-Infinity"] {
+            assert_fails(create(&items, &row(price), None).await, ErrorKind::InvalidValue, "price takes a decimal");
+        }
+        assert!(create(&items, &row("1e2"), None).await.unwrap().contains("<price>100.00</price>"));
+    }
+}

@@ -29,7 +29,8 @@ pub(crate) fn to_column(
         (trimmed, ..) => trimmed,
     };
     let (valid, expected) = match kind {
-        ColumnKind::Decimal | ColumnKind::Float => (value.parse::<f64>().is_ok(), "a number"),
+        ColumnKind::Decimal => (is_finite_number(value), "a decimal number"),
+        ColumnKind::Float => (value.parse::<f64>().is_ok(), "a number"),
         ColumnKind::Boolean => (matches!(value, "true" | "false" | "1" | "0"), "true or false"),
         ColumnKind::DateTime => (is_endless(value) || is_date_time(value), "a time such as 2025-04-07T09:30:00"),
         ColumnKind::Time => (is_time(value), "a time of day such as 09:30:00"),
@@ -64,6 +65,11 @@ pub(crate) fn from_column(text: &str, kind: ColumnKind, scalar: Option<ScalarTyp
         _ => None,
     };
     Some(legal_text(respelt.as_deref().unwrap_or(text)).into_owned())
+}
+
+/// Not NaN or an infinity, which have no digits. It may be too large for an `f64`.
+fn is_finite_number(text: &str) -> bool {
+    text.parse::<f64>().is_ok() && text.contains(|c: char| c.is_ascii_digit())
 }
 
 fn without_zero_fraction(number: &str) -> &str {
