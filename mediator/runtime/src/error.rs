@@ -6,7 +6,7 @@ use mediator_document::Conflict;
 use mediator_engine::{Refusal, Status};
 use mediator_pages::PageError;
 use mediator_repository::RepositoryError;
-use mediator_sources::{ErrorKind, SourceError};
+use mediator_sources::SourceError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Code {
@@ -102,13 +102,15 @@ impl From<RepositoryError> for Error {
 
 impl From<SourceError> for Error {
     fn from(error: SourceError) -> Self {
-        let code = match error.kind {
-            ErrorKind::Duplicate | ErrorKind::Constraint | ErrorKind::InvalidValue => Code::SourceRefused,
-            _ if error.is_transient() => Code::SourceUnavailable,
-            _ => Code::SourceFailed,
+        let code = if error.is_refusal() {
+            Code::SourceRefused
+        } else if error.is_transient() {
+            Code::SourceUnavailable
+        } else {
+            Code::SourceFailed
         };
         if code != Code::SourceRefused {
-            tracing::warn!("source `{}`: {}", error.source_name, error.detail);
+            tracing::warn!("{}", error.for_log());
         }
         Self::new(code, format!("source `{}`: {}", error.source_name, error.message))
     }

@@ -142,7 +142,8 @@ impl Sources {
         let collection = self.collection(&write.collection)?;
         let (base, mine) = match write.kind.clone() {
             WriteKind::Insert { mine } => {
-                let stored = insert(collection, transaction, mine.root(), write.shape.as_ref()).await?;
+                let stored =
+                    insert(collection, transaction, &write.document, mine.root(), write.shape.as_ref()).await?;
                 return write.stored(None, stored).map_err(Failure::Invalid);
             }
             WriteKind::Update { base, mine } => (base, Some(mine)),
@@ -161,7 +162,7 @@ impl Sources {
                 let (spared, mut row) = (left_to_source(collection, &base, mine, shape).await?, mine.root().clone());
                 row.children.retain(|node| !matches!(node, Node::Element(field) if spared(&field.name.local)));
                 // Overwriting goes on from here, since the insert gives defaults where the copy has NULL.
-                insert(collection, transaction, &row, shape).await?
+                insert(collection, transaction, &write.document, &row, shape).await?
             }
             (None, _) => return Err(missing(&write.document, &write.collection, &key)),
         };
@@ -170,7 +171,10 @@ impl Sources {
                 Ok(fields) => Vec::from_iter(fields),
                 Err(fields) => return Err(Failure::Conflict { document: write.document.clone(), theirs, fields }),
             };
-        let Some(mine) = mine else { return Ok(collection.delete(transaction, &key).await.map(drop)?) };
+        let Some(mine) = mine else {
+            let deleted = collection.delete(transaction, &key).await;
+            return deleted.map(drop).map_err(|error| name_write(error, "deleting", &write.document, &[]).into());
+        };
         if write.on_conflict == OnConflict::Overwrite {
             let spared = left_to_source(collection, &base, &mine, shape).await?;
             fields.retain(|field| !spared(field));
@@ -178,7 +182,8 @@ impl Sources {
         let stored = if fields.is_empty() {
             theirs.clone()
         } else {
-            collection.update(transaction, &key, mine.root(), &fields, shape).await?
+            let updated = collection.update(transaction, &key, mine.root(), &fields, shape).await;
+            updated.map_err(|error| name_write(error, "updating", &write.document, &fields))?
         };
         write.stored(existed.then_some(&theirs), stored).map_err(Failure::Invalid)
     }
@@ -199,9 +204,22 @@ async fn left_to_source(
 async fn insert(
     collection: &Collection,
     transaction: &mut Transaction,
+    document: &str,
     row: &Element,
     shape: Option<&Shape>,
 ) -> Result<Element, Failure> {
-    let created = collection.create(transaction, row, shape).await;
-    created.map_err(|error| if error.kind == ErrorKind::Duplicate { Failure::Taken(error) } else { error.into() })
+    collection.create(transaction, row, shape).await.map_err(|error| {
+        let fields: Vec<_> = row.elements().map(|field| field.name.local.clone()).collect();
+        let error = name_write(error, "inserting", document, &fields);
+        if error.kind == ErrorKind::Duplicate { Failure::Taken(error) } else { error.into() }
+    })
+}
+
+/// A source's own words for a refusal, such as "numeric field overflow", may name nothing.
+fn name_write(mut error: SourceError, doing: &str, document: &str, fields: &[String]) -> SourceError {
+    if error.is_refusal() {
+        let fields = if fields.is_empty() { String::new() } else { format!(" ({:.300})", fields.join(", ")) };
+        error.message = format!("{doing} `{document}`{fields}: {}", error.message);
+    }
+    error
 }

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use mediator_app::App;
 use mediator_repository::{Held, Repository};
-use mediator_sources::SourceError;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
@@ -18,16 +17,11 @@ const CATCH_UP_WAIT: Duration = Duration::from_secs(5);
 
 const RETRY_PAUSE: Duration = Duration::from_secs(5);
 
-fn describe(error: &SourceError) -> String {
-    let detail = if error.detail == error.message { "" } else { &error.detail };
-    format!("source `{}`: {}\n{detail}", error.source_name, error.message).trim_end().to_owned()
-}
-
 impl Runtime {
     /// The error is for the operator, and may name paths and show SQL.
     pub async fn start(app: App) -> Result<Arc<Self>, String> {
         let failed = |error| format!("repository: {error}");
-        let sources = Sources::open(&app.config).map_err(|error| describe(&error))?;
+        let sources = Sources::open(&app.config).map_err(|error| error.for_log())?;
         let repository = Repository::open(&app.config.repository).await.map_err(failed)?;
         repository.save_definition(app.definition.version(), app.definition.encoded()).await.map_err(failed)?;
         let last_change_at = repository.last_change_at().await.map_err(failed)?.unwrap_or(0);
@@ -41,10 +35,10 @@ impl Runtime {
             match runtime.sources.writable(&name).await {
                 Ok(_) => drop(catching_up.spawn(runtime.clone().check_for_restore(name, last_change_at))),
                 Err(error) if error.is_transient() => {
-                    tracing::warn!("{}", describe(&error));
+                    tracing::warn!("{}", error.for_log());
                     tokio::spawn(runtime.clone().check_for_restore(name, last_change_at));
                 }
-                Err(error) => return Err(describe(&error)),
+                Err(error) => return Err(error.for_log()),
             }
         }
         for Held { wftype, wfid, .. } in held {

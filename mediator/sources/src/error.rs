@@ -23,7 +23,7 @@ pub enum ErrorKind {
 pub struct SourceError {
     pub kind: ErrorKind,
     pub source_name: String,
-    /// Safe for clients: no SQL, secrets, hosts or paths.
+    /// Safe for clients: no SQL, secrets, hosts or paths. It does not name the source.
     pub message: String,
     /// For the log.
     pub detail: String,
@@ -35,6 +35,17 @@ impl SourceError {
     pub fn new(kind: ErrorKind, source_name: &str, message: impl Into<String>) -> Self {
         let source_name = source_name.to_owned();
         SourceError { kind, source_name, message: message.into(), detail: String::new(), statement: None }
+    }
+
+    /// The source, the message and whatever the detail adds. For the operator only.
+    pub fn for_log(&self) -> String {
+        let summary = format!("source `{}`: {}", self.source_name, self.message);
+        if self.message.contains(&self.detail) { summary } else { format!("{summary}: {}", self.detail) }
+    }
+
+    /// The data is at fault, and not the source.
+    pub fn is_refusal(&self) -> bool {
+        matches!(self.kind, ErrorKind::Duplicate | ErrorKind::Constraint | ErrorKind::InvalidValue)
     }
 
     /// The same work may succeed later.

@@ -1,5 +1,6 @@
 //! Pages over HTTP. The crate `mediator-pages` tests each attribute of each action.
 
+mod errors;
 mod flow;
 mod reading;
 mod streaming;

@@ -158,7 +158,7 @@ impl Turn {
                 return Err(Aborted::Refused(error));
             }
             Err(CommitError::InDoubt(error)) => {
-                tracing::warn!("{}: the commit is in doubt: {}", self.key(), error.detail);
+                tracing::warn!("{}: the commit is in doubt: {}", self.key(), error.for_log());
                 drop(transactions);
                 self.settle_in_doubt().await?;
                 return Err(Error::contended().into());

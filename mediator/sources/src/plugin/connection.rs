@@ -30,7 +30,7 @@ impl OpenSource {
     /// Its errors are for whoever starts the server, so they may name paths.
     pub fn new(settings: &SourceSettings) -> Result<OpenSource, SourceError> {
         let name = settings.name.as_str();
-        let refuse = |cause: String| SourceError::new(ErrorKind::Other, name, format!("source {name}: {cause}"));
+        let refuse = |cause: String| SourceError::new(ErrorKind::Other, name, cause);
         let plugin = Plugin::load(&settings.plugin, &settings.app_folder).map_err(refuse)?;
         if let Some(key) = settings.options.keys().find(|key| !plugin.option_keys.contains(key)) {
             return Err(refuse(format!("unknown key {key}; its plugin takes {}", plugin.option_keys.join(", "))));
@@ -66,7 +66,7 @@ impl OpenSource {
     }
 
     pub fn error(&self, kind: ErrorKind, cause: impl std::fmt::Display) -> SourceError {
-        SourceError::new(kind, &self.name, format!("source {}: {cause}", self.name))
+        SourceError::new(kind, &self.name, cause.to_string())
     }
 }
 

@@ -30,10 +30,8 @@ pub(super) enum Expected {
 /// # Safety
 /// `reply` must be null or point at a reply, and all that it points at must be valid during the call.
 pub(super) unsafe fn copy(reply: *const abi::Reply, expected: Expected, source_name: &str) -> Result<Reply, Failure> {
-    let malformed = || {
-        let message = format!("the plugin of source {source_name} gave a malformed reply");
-        Failure::unknown(SourceError::new(ErrorKind::Other, source_name, message))
-    };
+    let malformed =
+        || Failure::unknown(SourceError::new(ErrorKind::Other, source_name, "its plugin gave a malformed reply"));
     // SAFETY: the caller's promise covers every pointer that is followed here.
     unsafe {
         let reply = sized(reply).ok_or_else(malformed)?;
@@ -115,11 +113,7 @@ unsafe fn copy_error(raw: &abi::Error, source_name: &str) -> Failure {
         _ => ErrorKind::Other,
     };
     // SAFETY: the caller's promise.
-    let (mut message, detail) = unsafe { (copy_text(raw.message), copy_text(raw.detail)) };
-    // The other kinds are about the caller's data, and name its constraint or value.
-    if !matches!(kind, ErrorKind::Duplicate | ErrorKind::Constraint | ErrorKind::InvalidValue) {
-        message = format!("source {source_name}: {message}");
-    }
+    let (message, detail) = unsafe { (copy_text(raw.message), copy_text(raw.detail)) };
     let statement = usize::try_from(raw.statement).ok();
     Failure {
         error: SourceError { detail, statement, ..SourceError::new(kind, source_name, message) },

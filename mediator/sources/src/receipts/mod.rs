@@ -49,7 +49,7 @@ pub async fn ensure_table(source: &Source) -> Result<(), SourceError> {
     };
     ensured.map_err(|error| match error.kind {
         ErrorKind::Denied => SourceError {
-            message: format!("the account of source {} may not create or use mediator_receipts", source.name()),
+            message: "its account may not create or use mediator_receipts".to_owned(),
             detail: format!("{}\nHave an administrator run:\n{};\n{GRANT};", error.detail, DEFINITION.join(";\n")),
             ..error
         },

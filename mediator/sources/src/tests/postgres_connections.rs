@@ -35,7 +35,7 @@ async fn each_sslmode_checks_what_libpq_checks() {
             format!("{user}@{host}:{port_and_path}?hostaddr=127.0.0.1&{query}")
         });
         let result = source.read(sql("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()")).await;
-        let refused = "source shop: no trusted TLS connection could be made".to_owned();
+        let refused = "no trusted TLS connection could be made".to_owned();
         let seen = result.map(|outcome| show(&outcome)).map_err(|error| error.message);
         assert_eq!(seen, expected.map(str::to_owned).ok_or(refused), "{host} {query}");
     }
@@ -85,10 +85,7 @@ async fn a_silent_server_is_waited_for_once() {
     let source = Source::open(&settings(PluginChoice::Linked("postgres".into()), Path::new(""), &url)).unwrap();
     for _ in 0..10 {
         let error = source.read(sql("SELECT 1")).await.unwrap_err();
-        assert_eq!(
-            (error.kind, &*error.message),
-            (ErrorKind::Unavailable, "source shop: the database cannot be reached")
-        );
+        assert_eq!((error.kind, &*error.message), (ErrorKind::Unavailable, "the database cannot be reached"));
     }
     silent.set_nonblocking(true).unwrap();
     assert_eq!(silent.incoming().map_while(Result::ok).count(), 1);

@@ -86,7 +86,7 @@ async fn a_missing_file_is_not_created_and_is_used_once_it_appears() {
     let path = database.settings.app_folder.join("shop.db");
     std::fs::remove_file(&path).unwrap();
     let error = write(&database.source, vec![sql("CREATE TABLE t (a)")]).await.unwrap_err();
-    assert_eq!((error.kind, &*error.message), (ErrorKind::Unavailable, "source shop: its file does not exist"));
+    assert_eq!((error.kind, &*error.message), (ErrorKind::Unavailable, "its file does not exist"));
     assert!(error.detail.contains("shop.db") && !path.exists());
     outside(&database).execute_batch("CREATE TABLE t (a)").unwrap();
     assert_eq!(ask(&database.source, "SELECT count(*) FROM t").await, "0");

@@ -51,14 +51,14 @@ async fn errors_have_kinds_and_show_no_sql() {
             (bound(source, "UPDATE items SET stock = ?", bad_stock), ErrorKind::InvalidValue, "many"),
             (sql("SELECT * FROM absent"), ErrorKind::NoSuchTable, "absent"),
             (sql("SELECT \"colour\" FROM items"), ErrorKind::Other, "colour"),
-            (sql("UPDATE items UPDATE"), ErrorKind::Other, "shop"),
-            (bound(source, "SELECT ?", []), ErrorKind::Other, "shop"),
+            (sql("UPDATE items UPDATE"), ErrorKind::Other, "a statement"),
+            (bound(source, "SELECT ?", []), ErrorKind::Other, "a statement"),
         ] {
             // The second round finds the statements prepared.
             for _ in 0..2 {
                 let mut transaction = source.begin();
                 let error = transaction.execute(vec![add(2), statement.clone(), add(3)]).await.unwrap_err();
-                assert_eq!((error.kind, error.statement), (kind, Some(1)), "{error:?}");
+                assert_eq!((error.kind, error.statement, &*error.source_name), (kind, Some(1), "shop"), "{error:?}");
                 assert!(error.message.contains(named) && !error.message.contains("UPDATE"), "{error:?}");
                 assert!(transaction.execute(vec![add(4)]).await.is_err());
                 assert!(matches!(transaction.commit().await, Err(CommitError::Refused(_))));
