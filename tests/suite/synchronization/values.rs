@@ -10,6 +10,7 @@ on_each_database!(
     a_script_writes_null_and_the_empty_string,
     numbers_and_times_travel_unchanged,
     the_stand_in_for_an_illegal_character_is_not_pushed,
+    a_date_stands_for_a_timestamp_at_midnight,
     column_names_are_escaped,
     a_type_gives_fields_their_namespace_spelling_and_order,
     text_keys_and_values_stay_text,
@@ -159,6 +160,36 @@ fn the_stand_in_for_an_illegal_character_is_not_pushed(setup: Setup) {
     }
     Instance::start_with(&server, "merge", &variable("key", 1)).perform("Edit", &fields("<legacy>end</legacy>"));
     assert_eq!(server.db().row("select legacy, note from things"), "end|+++n");
+}
+
+fn a_date_stands_for_a_timestamp_at_midnight(setup: Setup) {
+    let server = driver::app(setup)
+        .sql(
+            "create table things (id integer primary key, day timestamp);
+             insert into things values (1, '2021-01-01 00:00:00'), (2, '2021-01-01 00:00:00.5')",
+        )
+        .collection("things", "id")
+        .schema(
+            "<xs:complexType name='Thing'><xs:sequence>
+               <xs:element name='id' type='xs:integer'/><xs:element name='day' type='xs:date'/>
+             </xs:sequence></xs:complexType>",
+        )
+        .workflow(
+            "process P(in key : integer) {
+               documents c : Thing accessedBy things;
+               openDocument(c, $key);
+               activity Edit(inout c) by role Clerk;
+             }",
+        )
+        .serve();
+    let instance = Instance::start_with(&server, "P", &variable("key", 1));
+    assert_eq!(instance.fetch("Edit").field("c/day"), "2021-01-01");
+    instance.post("Edit", &fields("<day>2021-02-03-05:00</day>")).problem(422, "source-refused").mentions("offset");
+    instance.perform("Edit", &fields("<day>2021-02-03</day>"));
+    assert_eq!(server.db().row("select cast(day as text) from things where id = 1"), "2021-02-03 00:00:00");
+
+    Instance::start_with(&server, "P", &variable("key", 2));
+    assert!(server.admin().get("/incidents").expect(200).body.contains("InvalidDocument"));
 }
 
 fn column_names_are_escaped(setup: Setup) {

@@ -25,7 +25,9 @@ pub(crate) fn to_column(
             let integer = without_zero_fraction(number).parse::<i64>().map_err(|_| "an integer of at most 64 bits")?;
             return Ok(Some(integer.to_string()));
         }
-        (date, _, ColumnKind::Date) => return utc_date(date).map(|date| Some(date.to_owned())),
+        (date, _, ColumnKind::Date) | (date, Some(ScalarType::Date), ColumnKind::DateTime) => {
+            return utc_date(date).map(|date| Some(date.to_owned()));
+        }
         (trimmed, ..) => trimmed,
     };
     let (valid, expected) = match kind {
@@ -62,6 +64,7 @@ pub(crate) fn from_column(text: &str, kind: ColumnKind, scalar: Option<ScalarTyp
         }
         (Some(ScalarType::Decimal), _) => without_exponent(text),
         (Some(ScalarType::DateTime), _) if kind != ColumnKind::Date => as_date_time(text),
+        (Some(ScalarType::Date), _) if kind == ColumnKind::DateTime => as_date(text),
         _ => None,
     };
     Some(legal_text(respelt.as_deref().unwrap_or(text)).into_owned())
@@ -89,6 +92,12 @@ fn as_date_time(text: &str) -> Option<String> {
     let (minutes, rest_of_time) = time.split_at_checked(5)?;
     let seconds = if rest_of_time.starts_with(':') { "" } else { ":00" };
     Some(format!("{}T{minutes}{seconds}{rest_of_time}", &text[..text.len() - rest.len()]))
+}
+
+/// The date of a point in time that is exactly midnight, without an offset.
+fn as_date(text: &str) -> Option<String> {
+    let (date, fraction) = text.split_once("T00:00:00")?;
+    without_zero_fraction(fraction).is_empty().then(|| date.to_owned())
 }
 
 /// The date without its zone, which must be UTC: a column has no room for another, whose day starts at another instant.
