@@ -31,13 +31,6 @@ impl Collection {
         &self.source
     }
 
-    /// The name of the key's element. Unless the shape has that field, it may differ in case from the documents'.
-    pub fn key_field(&self, shape: Option<&Shape>) -> String {
-        let key = escape_name(&self.key);
-        let mut fields: Vec<String> = shape.iter().flat_map(|it| it.fields()).map(|field| field.name.local).collect();
-        row::find_name(&key, fields.iter().map(String::as_str)).map_or(key.into_owned(), |at| fields.swap_remove(at))
-    }
-
     pub fn key_of(&self, row: &Element) -> Option<String> {
         let children: Vec<&Element> = row.elements().collect();
         let key = children[row::find_name(&escape_name(&self.key), children.iter().map(|it| it.name.local.as_str()))?];

@@ -155,7 +155,6 @@ async fn a_shape_chooses_columns_order_and_spelling() {
     let open = shape("Sold:boolean", r###"<xs:any namespace="##other" minOccurs="0"/>"###);
     for database in Database::both().await {
         let items = items(&database, &[]).await;
-        assert_eq!([Some(&closed), Some(&open), None].map(|shape| items.key_field(shape)), ["Id", "ID", "ID"]);
         let row = "<row><Sold>true</Sold><Id>1</Id><Price>5</Price></row>";
         assert_eq!(create(&items, row, Some(&closed)).await.unwrap(), row);
         let all = select(&items, "1", Some(&open)).await.unwrap();
