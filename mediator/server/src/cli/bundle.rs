@@ -176,7 +176,7 @@ mod tests {
             [(&SHOP, "../../examples/shop"), (&CREDIT, "../../examples/credit"), (&TEMPLATE, "template")]
         {
             for kind in ["pages", "schemas", "workflows"] {
-                let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).join(kind);
+                let folder = Path::new(folder).join(kind);
                 let embedded = bundle.other_files.iter().filter(|(path, _)| path.starts_with(kind)).count();
                 assert_eq!(embedded, fs::read_dir(&folder).map_or(0, Iterator::count), "{}", folder.display());
             }

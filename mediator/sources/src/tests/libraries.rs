@@ -7,7 +7,8 @@ use super::*;
 fn compile_and_open(flags: &[&str]) -> Result<Source, SourceError> {
     let folder = TempDir::new().unwrap();
     let mut compiler = Command::new("cc");
-    compiler.current_dir(env!("CARGO_MANIFEST_DIR")).args(flags);
+    // Cargo runs a test in its package's folder.
+    compiler.args(flags);
     compiler.args("-std=c99 -Wall -Werror -shared -fPIC -I../../plugins/abi/include src/tests/echo.c -o".split(' '));
     assert!(compiler.arg(folder.path().join("echo.so")).status().unwrap().success());
     Source::open(&settings(PluginChoice::Library("echo.so".into()), folder.path(), ""))

@@ -54,7 +54,7 @@ fn an_import_finds_the_apps_file_for_its_namespace() {
 
 #[test]
 fn a_file_on_disk_is_not_loaded() {
-    let manifest = concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml");
+    let manifest = std::fs::canonicalize("Cargo.toml").unwrap().display().to_string();
     let found = errors(&[schema_file("a.xsd", "", &format!("<xs:include schemaLocation='{manifest}'/>"))]);
     assert!(found[0].starts_with(&format!("schemas/a.xsd:2:1: `{manifest}` is not one of the app's schemas")));
 }
