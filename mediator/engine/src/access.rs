@@ -151,10 +151,7 @@ impl Instance {
     pub(crate) fn access(&self, id: BranchId) -> Option<Access> {
         let definition = &*self.definition;
         let op = &self.node(definition, id).op;
-        let locate = |document: usize| {
-            let address = self.address(id, document);
-            (address, self.declared(definition, address))
-        };
+        let locate = |document: usize| self.locate(definition, id, document);
         let mut wanted: Vec<_> = self.documents_read(op).map(locate).filter(|(_, d)| d.refreshes()).collect();
         let mut written = None;
         match op {

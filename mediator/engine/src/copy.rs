@@ -80,10 +80,10 @@ impl<'d> Declared<'d> {
         validate(root, self.shape)
     }
 
-    /// Checks a document that has no original yet, and so may lack what the source will generate: its key, and
-    /// if the insert follows at once, any field. What the insert returns is checked in full.
-    pub fn validate_new(&self, root: &Element, inserting: bool) -> Result<(), Invalid> {
-        let (Some(shape), Some(_)) = (self.shape, self.binding) else { return self.validate(root) };
+    /// Checks new content for `copy`. While that has no original, it may lack what the source will generate: its key,
+    /// and if the insert follows at once, any field. What the insert returns is checked in full.
+    pub fn validate_for(&self, copy: &Copy, root: &Element, inserting: bool) -> Result<(), Invalid> {
+        let (Some(shape), Some(_), None) = (self.shape, self.binding, &copy.base) else { return self.validate(root) };
         let missing: Vec<_> = shape
             .fields()
             .filter(|field| field.required && !field.nillable && root.child(&field.name.local).is_none())

@@ -191,8 +191,7 @@ impl Instance {
     pub(crate) fn read(&self, id: BranchId, slot: Slot) -> Result<Typed, Fault> {
         let typed = self.peek(id, slot)?;
         if let Slot::Document(document) = slot {
-            let address = self.address(id, document);
-            let declared = self.declared(&self.definition, address);
+            let (address, declared) = self.locate(&self.definition, id, document);
             if declared.refreshes() && self.copy(address).base.is_none() {
                 return Err(Fault::never_pushed(declared.name));
             }
@@ -203,8 +202,7 @@ impl Instance {
     pub(crate) fn peek(&self, id: BranchId, slot: Slot) -> Result<Typed, Fault> {
         let found = match slot {
             Slot::Document(document) => {
-                let address = self.address(id, document);
-                let declared = self.declared(&self.definition, address);
+                let (address, declared) = self.locate(&self.definition, id, document);
                 let (type_path, shape) = (declared.type_name.map(Into::into), declared.shape.cloned());
                 self.copy(address).current.clone().map(|document| Typed { document, type_path, shape })
             }

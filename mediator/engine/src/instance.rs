@@ -206,6 +206,17 @@ impl Instance {
         self.branch(branch).aliases.get(&document).copied().unwrap_or(Address { branch, document })
     }
 
+    /// Where a branch's document is held, and the declaration that governs it there.
+    pub(crate) fn locate<'d>(
+        &self,
+        definition: &'d Definition,
+        id: BranchId,
+        document: usize,
+    ) -> (Address, Declared<'d>) {
+        let address = self.address(id, document);
+        (address, self.declared(definition, address))
+    }
+
     pub(crate) fn copy(&self, address: Address) -> &Copy {
         self.branch(address.branch).copies.get(&address.document).unwrap_or(&UNBOUND)
     }

@@ -28,4 +28,4 @@ pub use effects::{Assignee, Effect, Event, EventKind};
 pub use exceptions::Fault;
 pub use instance::Instance;
 pub use state::{BranchId, Status};
-pub use storage::{Changes, Unreadable};
+pub use storage::{Changes, Unreadable, encode};

@@ -33,8 +33,8 @@ fn unreadable(cause: impl ToString) -> Unreadable {
     Unreadable(cause.to_string())
 }
 
-/// With field names, so that later releases can add fields.
-pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
+/// How everything in the repository is written: with field names, so that later releases can add fields.
+pub fn encode(value: &impl Serialize) -> Vec<u8> {
     rmp_serde::to_vec_named(value).expect("plain data always serializes")
 }
 

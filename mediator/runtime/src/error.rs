@@ -58,6 +58,11 @@ impl Error {
         Self::new(Code::Internal, "the server has met a fault; its log has the cause")
     }
 
+    pub(crate) fn conflict(document: &str, fields: &[Conflict]) -> Self {
+        let names: Vec<_> = fields.iter().map(|conflict| conflict.field.as_str()).collect();
+        Self::new(Code::Conflict, format!("somebody else has changed `{document}` meanwhile, in: {}", names.join(", ")))
+    }
+
     pub(crate) fn contended() -> Self {
         Self::new(Code::Contended, "the instance is busy with another step; send the request again")
     }
@@ -67,10 +72,6 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)
     }
-}
-
-pub(crate) fn field_names(fields: &[Conflict]) -> String {
-    fields.iter().map(|conflict| conflict.field.as_str()).collect::<Vec<_>>().join(", ")
 }
 
 impl From<Refusal> for Error {
@@ -84,11 +85,10 @@ impl From<Refusal> for Error {
             Refusal::UnknownVersion => {
                 Self::new(Code::UnknownVersion, "this activity has no such version; fetch it and use the one it has")
             }
-            Refusal::Conflict { document, fields, version } => Self {
-                code: Code::Conflict,
-                message: format!("somebody else has changed `{document}` meanwhile, in: {}", field_names(&fields)),
-                conflicts: Some(Box::new(FieldConflicts { document, fields, version })),
-            },
+            Refusal::Conflict { document, fields, version } => {
+                let error = Self::conflict(&document, &fields);
+                Self { conflicts: Some(Box::new(FieldConflicts { document, fields, version })), ..error }
+            }
         }
     }
 }

@@ -77,7 +77,3 @@ fn random_id() -> String {
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
-
-fn encode(value: &impl serde::Serialize) -> Vec<u8> {
-    rmp_serde::to_vec_named(value).expect("plain data always serializes")
-}

@@ -9,7 +9,7 @@ use mediator_sources::{Collection, ErrorKind, Source, SourceError, Transaction, 
 use mediator_xml::{Element, Invalid, Node, Shape};
 use tokio::sync::OnceCell;
 
-use crate::error::{Code, Error, field_names};
+use crate::error::{Code, Error};
 
 pub(crate) struct Sources {
     /// Each with whether its receipts table is known to exist.
@@ -60,10 +60,7 @@ impl From<Failure> for Error {
             Failure::Source(error) | Failure::Taken(error) => error.into(),
             Failure::Missing(message) => Error::new(Code::MissingOriginal, message),
             Failure::Invalid(invalid) => Error::new(Code::Invalid, invalid.to_string()),
-            Failure::Conflict { document, fields, .. } => Error::new(
-                Code::Conflict,
-                format!("somebody else has changed `{document}` meanwhile, in: {}", field_names(&fields)),
-            ),
+            Failure::Conflict { document, fields, .. } => Error::conflict(&document, &fields),
         }
     }
 }

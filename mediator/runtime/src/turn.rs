@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use mediator_engine::{Assignee, Effect, Instance, Status};
+use mediator_engine::{Assignee, Effect, Instance, Status, encode};
 use mediator_repository as repository;
 use mediator_repository::{ActivityChange, Change, Guard, Hold, IncidentChange, Loaded, NewInstance, Part, Stored};
 
 use crate::cache::{InstanceKey, Lease, Live};
 use crate::commit::HOLD_BRANCH;
 use crate::error::{Code, Error};
-use crate::{Runtime, encode, now};
+use crate::{Runtime, now};
 
 /// How long a step that still needs a source is left to the node that committed it, before any node takes it up.
 const HEAD_START_MILLISECONDS: i64 = 1_000;

@@ -98,12 +98,7 @@ impl<'a> Edited<'a> {
     }
 
     fn validate(&self, root: &Element) -> Result<(), Refusal> {
-        let declared = self.declared;
-        Ok(if self.copy.base.is_some() {
-            declared.validate(root)
-        } else {
-            declared.validate_new(root, declared.pushes_at_once())
-        }?)
+        Ok(self.declared.validate_for(self.copy, root, self.declared.pushes_at_once())?)
     }
 
     fn differences(&self, a: &Option<Document>, b: &Option<Document>) -> Fields {

@@ -125,10 +125,10 @@ impl Instance {
         let mut seen =
             Seen { argument, shown: read, copy: Default::default(), original: None, acknowledged: BTreeSet::new() };
         if let Slot::Document(document) = slot {
-            let address = self.address(id, document);
+            let (address, declared) = self.locate(&self.definition, id, document);
             seen.copy = self.copy(address).clone();
             seen.shown = seen.copy.current.clone();
-            if reads && self.declared(&self.definition, address).refreshes() {
+            if reads && declared.refreshes() {
                 seen.original = seen.copy.base.clone();
             }
         }

@@ -20,18 +20,13 @@ fn forbidden(command: &str, declared: Declared) -> Fault {
 /// Checks a copy and asks for its push. `None` if there is nothing to send.
 pub(super) fn push(declared: Declared, address: Address, copy: &Copy) -> Result<Option<Flow>, Fault> {
     let mine = copy.current.as_ref().ok_or_else(|| Fault::unbound(declared.name))?.root();
-    if copy.base.is_some() { declared.validate(mine) } else { declared.validate_new(mine, true) }?;
+    declared.validate_for(copy, mine, true)?;
     Ok(Write::push(declared, address, copy).map(|write| Flow::Needs(Next::Write(Box::new(write)))))
 }
 
 impl Instance {
-    fn locate(&self, id: BranchId, document: usize) -> (Address, Declared<'_>) {
-        let address = self.address(id, document);
-        (address, self.declared(&self.definition, address))
-    }
-
     pub(super) fn open_document(&self, id: BranchId, document: usize, key: &Formula, now: i64) -> Result<Flow, Fault> {
-        let (address, declared) = self.locate(id, document);
+        let (address, declared) = self.locate(&self.definition, id, document);
         let key = Locator::Key(self.scalar(id, key, ScalarType::String, now)?);
         let pull = Pull::new(declared, address, key).ok_or_else(|| forbidden("openDocument", declared))?;
         Ok(Flow::Needs(Next::Pull(Access { branch: id, pulls: vec![pull], writes: false, opens: true })))
@@ -39,7 +34,7 @@ impl Instance {
 
     /// The pull came before the statement, so only the reasons for there being none are left.
     pub(super) fn force_refresh(&self, id: BranchId, document: usize) -> Result<Flow, Fault> {
-        let (address, declared) = self.locate(id, document);
+        let (address, declared) = self.locate(&self.definition, id, document);
         match self.copy(address) {
             _ if declared.binding.is_none_or(|b| b.refresh() != Refresh::OnDemand) => {
                 Err(forbidden("forceRefresh", declared))
@@ -51,7 +46,7 @@ impl Instance {
     }
 
     pub(super) fn force_push(&self, id: BranchId, document: usize) -> Result<Flow, Fault> {
-        let (address, declared) = self.locate(id, document);
+        let (address, declared) = self.locate(&self.definition, id, document);
         if declared.binding.is_none_or(|binding| binding.push() != Push::OnDemand) {
             return Err(forbidden("forcePush", declared));
         }
@@ -59,7 +54,7 @@ impl Instance {
     }
 
     pub(super) fn delete_document(&mut self, id: BranchId, document: usize) -> Result<Flow, Fault> {
-        let (address, declared) = self.locate(id, document);
+        let (address, declared) = self.locate(&self.definition, id, document);
         match self.copy(address).clone() {
             Copy { current: None, .. } => Err(Fault::unbound(declared.name)),
             Copy { base: None, .. } => {

@@ -15,7 +15,7 @@ mod restore;
 
 use std::collections::BTreeSet;
 
-use mediator_engine::Write;
+use mediator_engine::{Write, encode};
 use mediator_repository::{ActivityChange, Change, Hold};
 use mediator_sources::receipts::{self, Receipt};
 use mediator_sources::{CommitError, ErrorKind, Journal, SourceError, Transaction};
@@ -26,7 +26,7 @@ pub(crate) use self::recovery::HOLD_BRANCH;
 use crate::error::Error;
 use crate::sources::{Failure, Sources};
 use crate::turn::Turn;
-use crate::{encode, now, random_id};
+use crate::{now, random_id};
 
 /// Why an instance is held. Stored, and so part of the repository's format.
 #[derive(Serialize, Deserialize)]

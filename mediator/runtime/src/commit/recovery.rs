@@ -17,6 +17,10 @@ use crate::turn::Turn;
 /// The incident of a held instance belongs to no branch.
 pub(crate) const HOLD_BRANCH: i64 = -1;
 
+/// The exceptions of two such incidents, which also decide what a repair means.
+const COMMIT_IN_DOUBT: &str = "CommitInDoubt";
+const ROLL_FORWARD_FAILED: &str = "RollForwardFailed";
+
 /// How long another node gets to finish its own commit, which is far cheaper than recovering it.
 const OWNER_GRACE_MILLISECONDS: i64 = 2_000;
 
@@ -157,7 +161,7 @@ impl Turn {
                      confirm this incident if it did, and retry it if it did not",
                     decider.source
                 );
-                return Ok(Verdict::AskPerson("CommitInDoubt", message));
+                return Ok(Verdict::AskPerson(COMMIT_IN_DOUBT, message));
             }
             _ => {}
         }
@@ -176,7 +180,7 @@ impl Turn {
             decider.source,
             obstacles.join("; nor ")
         );
-        Ok(Verdict::AskPerson("RollForwardFailed", message))
+        Ok(Verdict::AskPerson(ROLL_FORWARD_FAILED, message))
     }
 
     /// Keeps a node that is still recovering from writing again what a person has written by hand.
@@ -227,8 +231,8 @@ impl Turn {
                 ));
             }
             (Repair::Retry, Reason::UnknownReceipt { .. }) => self.skip_unknown_receipts().await?,
-            (Repair::Retry, _) if exception == "CommitInDoubt" => self.release().await?,
-            (Repair::Confirm, _) if exception == "RollForwardFailed" => self.settle(Known::Complete).await?,
+            (Repair::Retry, _) if exception == COMMIT_IN_DOUBT => self.release().await?,
+            (Repair::Confirm, _) if exception == ROLL_FORWARD_FAILED => self.settle(Known::Complete).await?,
             (_, Reason::Intent(_)) => self.settle(Known::Decided).await?,
         }
         if self.hold.is_none() {

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use mediator_engine::Status;
+use mediator_engine::{Status, encode};
 use mediator_repository::Hold;
 use mediator_sources::{Source, receipts};
 
@@ -11,7 +11,7 @@ use super::Reason;
 use crate::cache::InstanceKey;
 use crate::error::{Code, Error};
 use crate::turn::Turn;
-use crate::{Runtime, encode, now, random_id};
+use crate::{Runtime, now, random_id};
 
 /// A receipt is dated before its step is recorded. One older than this is still met when its step is taken again.
 const MARGIN_MILLISECONDS: i64 = 1_000;

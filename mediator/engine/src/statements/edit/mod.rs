@@ -20,8 +20,7 @@ use crate::state::BranchId;
 impl Instance {
     pub(super) fn edit(&mut self, id: BranchId, edit: &Edit, now: i64) -> Result<Flow, Fault> {
         let definition = &*self.definition.clone();
-        let address = self.address(id, edit.document);
-        let declared = self.declared(definition, address);
+        let (address, declared) = self.locate(definition, id, edit.document);
         let empty = declared.empty();
         let current = self.copy(address).current.as_ref();
         let editor = Editor { instance: self, id, edit, now, declared, root: current.map_or(&empty, Document::root) };
