@@ -1,0 +1,1 @@
+//! Numbers and the order of text, as people write them.

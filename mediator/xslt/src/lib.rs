@@ -1,0 +1,4 @@
+//! XSLT 1.0.
+
+pub mod exslt;
+pub mod format;
