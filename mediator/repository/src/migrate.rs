@@ -8,12 +8,14 @@ use crate::error::{RepositoryError, Result};
 use crate::schema::repository;
 use crate::session::Session;
 
-const FORMAT: usize = 1;
+const FORMAT: usize = 2;
 
 /// The script at index n leads from format n to format n + 1.
 type Migrations = [&'static str; FORMAT];
-const SQLITE: Migrations = [include_str!("../migrations/sqlite/0001_initial.sql")];
-const POSTGRES: Migrations = [include_str!("../migrations/postgres/0001_initial.sql")];
+const SQLITE: Migrations =
+    [include_str!("../migrations/sqlite/0001_initial.sql"), include_str!("../migrations/sqlite/0002_keys.sql")];
+const POSTGRES: Migrations =
+    [include_str!("../migrations/postgres/0001_initial.sql"), include_str!("../migrations/postgres/0002_keys.sql")];
 
 /// Makes nodes that start together take turns. The key is "mediator" in ASCII.
 const POSTGRES_LOCK: &str = "SELECT pg_advisory_xact_lock(x'6d65646961746f72'::bigint)";

@@ -8,12 +8,16 @@ use futures_util::future::try_join;
 use futures_util::{FutureExt, TryFutureExt};
 
 use crate::fragments::{AtMost, of_instance};
-use crate::schema::{activities, definitions, history, incidents, instances, parts};
+use crate::schema::{activities, definitions, history, incidents, instances, keys, parts};
 use crate::session::{Reply, Session};
 use crate::{ActivityRecord, Held, HistoryStep, Hold, Incident, Outcome, Stored, columns};
 
 pub(crate) fn definition<'c>(session: &mut Session<'c>, version: &str) -> Reply<'c, Option<Vec<u8>>> {
     session.row(definitions::table.find(version).select(definitions::body))
+}
+
+pub(crate) fn key<'c>(session: &mut Session<'c>, name: &str) -> Reply<'c, Option<Vec<u8>>> {
+    session.row(keys::table.find(name).select(keys::secret))
 }
 
 #[diesel::dsl::auto_type]

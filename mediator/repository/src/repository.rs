@@ -84,6 +84,15 @@ impl Repository {
         self.read(move |session| read::definition(session, &version)).await
     }
 
+    /// The secret of that name: 32 random bytes, made by whichever node asks first.
+    pub async fn key(&self, name: &'static str) -> Result<Vec<u8>> {
+        let mut secret = vec![0; 32];
+        getrandom::fill(&mut secret).map_err(RepositoryError::failed)?;
+        self.write(Write::Key { name, secret }).await?;
+        let stored = self.read(move |session| read::key(session, name)).await?;
+        stored.ok_or_else(|| RepositoryError::new(format!("the key `{name}` was not stored")))
+    }
+
     /// Stores an instance at revision 1 and returns its id, or `None` if its name is taken.
     pub async fn create(&self, new: NewInstance, change: Change) -> Result<Option<i64>> {
         self.0.queue.submit(Write::Create { new, change }).await

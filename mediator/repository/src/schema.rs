@@ -86,4 +86,12 @@ table! {
     }
 }
 
+table! {
+    #[sql_name = "mediator_keys"]
+    keys (name) {
+        name -> Text,
+        secret -> Binary,
+    }
+}
+
 allow_tables_to_appear_in_same_query!(instances, parts);

@@ -8,7 +8,7 @@ use diesel::upsert::excluded;
 use diesel::{delete, insert_into, update};
 use futures_util::{FutureExt, TryFutureExt};
 
-use crate::schema::{activities, definitions, history, incidents, instances, parts};
+use crate::schema::{activities, definitions, history, incidents, instances, keys, parts};
 use crate::session::{Reply, Session};
 use crate::{ActivityChange, Assignee, Change, Guard, Hold, IncidentChange, NewInstance, Part, columns};
 
@@ -16,6 +16,7 @@ const FIRST_REVISION: i64 = 1;
 
 pub(crate) enum Write {
     Definition { version: String, body: Vec<u8> },
+    Key { name: &'static str, secret: Vec<u8> },
     Create { new: NewInstance, change: Change },
     Commit { id: i64, guard: Guard, change: Change },
     Hold { id: i64, revision: i64, hold: Hold },
@@ -23,13 +24,14 @@ pub(crate) enum Write {
 }
 
 /// The reply to a write's first statement: the id of an instance that was created, or else the revision that the
-/// instance has now. `None` if the guard failed, and for a definition.
+/// instance has now. `None` if the guard failed, and for a definition or a key.
 pub(crate) type Started = Option<i64>;
 
 impl Write {
     pub fn start<'c>(&self, session: &mut Session<'c>) -> Reply<'c, Started> {
         match self {
             Self::Definition { version, body } => save_definition(session, version, body),
+            Self::Key { name, secret } => save_key(session, name, secret),
             Self::Create { new, change } => create(session, new, change),
             Self::Commit { id, guard, change } => commit(session, *id, guard, change),
             Self::Hold { id, revision, hold } => place_hold(session, *id, *revision, hold),
@@ -45,7 +47,7 @@ impl Write {
             Self::Mark { id, at, incident, .. } => {
                 replies.extend(incident.iter().map(|incident| write_incident(session, *id, *at, incident)));
             }
-            Self::Definition { .. } | Self::Hold { .. } => {}
+            Self::Definition { .. } | Self::Key { .. } | Self::Hold { .. } => {}
         }
     }
 
@@ -53,6 +55,7 @@ impl Write {
     pub fn lock_order(&self) -> (i64, &str, &str) {
         match self {
             Self::Definition { version, .. } => (i64::MIN, "", version),
+            Self::Key { name, .. } => (i64::MIN, "", name),
             Self::Create { new, .. } => (i64::MIN, &new.wftype, &new.wfid),
             Self::Commit { id, .. } | Self::Hold { id, .. } | Self::Mark { id, .. } => (*id, "", ""),
         }
@@ -62,6 +65,7 @@ impl Write {
         use columns::is_storable;
         match self {
             Self::Definition { version, .. } => is_storable(version),
+            Self::Key { name, .. } => is_storable(name),
             Self::Create { new, change } => {
                 [&new.wftype, &new.wfid, &new.definition].iter().all(|name| is_storable(name))
                     && change_is_storable(change)
@@ -90,6 +94,11 @@ fn change_is_storable(change: &Change) -> bool {
 fn save_definition<'c>(session: &mut Session<'c>, version: &str, body: &[u8]) -> Reply<'c, Started> {
     let row = (definitions::version.eq(version), definitions::body.eq(body));
     session.execute(insert_into(definitions::table).values(row).on_conflict_do_nothing()).map_ok(|()| None).boxed()
+}
+
+fn save_key<'c>(session: &mut Session<'c>, name: &str, secret: &[u8]) -> Reply<'c, Started> {
+    let row = (keys::name.eq(name), keys::secret.eq(secret));
+    session.execute(insert_into(keys::table).values(row).on_conflict_do_nothing()).map_ok(|()| None).boxed()
 }
 
 fn create<'c>(session: &mut Session<'c>, new: &NewInstance, change: &Change) -> Reply<'c, Started> {

@@ -23,7 +23,7 @@ impl Turn {
                 }
                 let branch = access.branch;
                 if let Some(failure) = self.perform(access).await? {
-                    let retry_at = now().saturating_add(milliseconds(self.runtime.app.config.limits.source_retry));
+                    let retry_at = now().saturating_add(milliseconds(self.runtime.config.limits.source_retry));
                     self.instance_mut().access_failed(branch, failure.into_fault(retry_at), now());
                 }
             }

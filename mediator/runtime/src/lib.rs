@@ -11,6 +11,7 @@ mod commit;
 mod error;
 mod message;
 mod scheduler;
+mod seal;
 mod sources;
 mod startup;
 mod turn;
@@ -18,7 +19,7 @@ mod turn;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use mediator_app::App;
+use mediator_app::{App, Config};
 use mediator_engine::Definition;
 use mediator_repository::Repository;
 
@@ -28,7 +29,11 @@ pub use error::{Code, Error, FieldConflicts};
 pub use message::Message;
 
 pub struct Runtime {
-    app: App,
+    /// The version that new requests see.
+    app: Mutex<Arc<App>>,
+    /// The same in every version.
+    config: Config,
+    seal_secret: Vec<u8>,
     repository: Repository,
     sources: sources::Sources,
     /// The versions of the app that running instances started with.
@@ -40,8 +45,13 @@ pub struct Runtime {
 }
 
 impl Runtime {
-    pub fn app(&self) -> &App {
-        &self.app
+    /// The app as it is now. A request keeps to one such snapshot, whatever is reloaded meanwhile.
+    pub fn app(&self) -> Arc<App> {
+        lock(&self.app).clone()
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.config
     }
 
     /// Waits for the commits that are under way, and lets no further one begin.

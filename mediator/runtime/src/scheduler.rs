@@ -131,7 +131,7 @@ impl Runtime {
     }
 
     async fn prune(&self, source: &Source) -> Result<(), Error> {
-        let before = now().saturating_sub(milliseconds(self.app.config.receipt_retention));
+        let before = now().saturating_sub(milliseconds(self.config.receipt_retention));
         loop {
             // In this order: a receipt shows only after its intent is recorded, so one without a hold is settled.
             let mut expired = receipts::expired(source, self.repository.id(), before).await?;

@@ -8,9 +8,9 @@ use mediator_repository::{Held, Repository};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use crate::Runtime;
 use crate::cache::InstanceKey;
 use crate::sources::Sources;
+use crate::{Runtime, seal};
 
 /// How long a start waits for recovery. What takes longer goes on behind the first requests, which is as safe.
 const CATCH_UP_WAIT: Duration = Duration::from_secs(5);
@@ -28,10 +28,13 @@ impl Runtime {
         let held = repository.held().await.map_err(failed)?;
         let definitions = Mutex::new([(app.definition.version().to_owned(), app.definition.clone())].into());
         let (cache, alarm, committing) = Default::default();
-        let runtime = Arc::new(Self { app, repository, sources, definitions, cache, alarm, committing });
+        let seal_secret = repository.key(seal::KEY_NAME).await.map_err(failed)?;
+        let (config, app) = (app.config.clone(), Mutex::new(Arc::new(app)));
+        let runtime =
+            Arc::new(Self { app, config, seal_secret, repository, sources, definitions, cache, alarm, committing });
 
         let mut catching_up = JoinSet::new();
-        for name in runtime.app.written_sources() {
+        for name in runtime.app().written_sources() {
             match runtime.sources.writable(&name).await {
                 Ok(_) => drop(catching_up.spawn(runtime.clone().check_for_restore(name, last_change_at))),
                 Err(error) if error.is_transient() => {

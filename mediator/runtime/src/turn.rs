@@ -87,7 +87,7 @@ impl Runtime {
         let live = Box::new(Live { id: 0, revision: 0, instance, stored_bytes: 0 });
         let lease = self.cache.lease(key).await;
         let mut turn = Turn { runtime: self.clone(), live: Some(live), hold: None, stale: false, lease };
-        let definition = self.app.definition.version().to_owned();
+        let definition = turn.instance().definition().version().to_owned();
         let change = turn.take_change(None);
         let wake_at = change.wake_at;
         let new = NewInstance { wftype: key.wftype.clone(), wfid: key.wfid.clone(), definition };

@@ -24,6 +24,10 @@ pub struct SourceSettings {
     /// Bounds each call, each wait for a connection, and the time that a transaction may stay idle.
     pub timeout: Duration,
     pub receipts: bool,
+    /// Pages fold the names of columns to upper case, as Oracle does.
+    pub upper_cases_names: bool,
+    /// Pages take an empty string for NULL, as Oracle does.
+    pub empty_is_null: bool,
 }
 
 /// Leaves out the options, which hold passwords.

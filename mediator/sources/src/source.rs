@@ -16,7 +16,7 @@ pub struct Source(pub(crate) Arc<Inner>);
 pub(crate) struct Inner {
     pub plugin: Arc<OpenSource>,
     pub pool: Pool,
-    receipts: bool,
+    settings: SourceSettings,
     weights: Weights,
     tables: Mutex<HashMap<String, Arc<Table>>>,
 }
@@ -30,7 +30,7 @@ impl Source {
         }
         let pool = Pool::new(&plugin, settings.pool_size);
         let (weights, tables) = Default::default();
-        Ok(Source(Arc::new(Inner { plugin, pool, receipts: settings.receipts, weights, tables })))
+        Ok(Source(Arc::new(Inner { plugin, pool, settings: settings.clone(), weights, tables })))
     }
 
     pub fn name(&self) -> &str {
@@ -42,7 +42,15 @@ impl Source {
     }
 
     pub fn uses_receipts(&self) -> bool {
-        self.0.receipts
+        self.0.settings.receipts
+    }
+
+    pub fn upper_cases_names(&self) -> bool {
+        self.0.settings.upper_cases_names
+    }
+
+    pub fn empty_is_null(&self) -> bool {
+        self.0.settings.empty_is_null
     }
 
     /// Runs a query that is expected to be quick and small. It cannot write.

@@ -6,10 +6,11 @@
 mod agents;
 mod section;
 mod sources;
+mod stylesheets;
 mod values;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use mediator_diagnostic::{Diagnostic, Place};
@@ -36,6 +37,8 @@ pub struct Config {
     pub collections: BTreeMap<String, CollectionSettings>,
     pub agents: Agents,
     pub limits: Limits,
+    /// Prefixes of URLs, each with the folder that stands in for it.
+    pub stylesheet_urls: Vec<(String, PathBuf)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,6 +58,10 @@ pub struct Limits {
     pub source_retry: Duration,
     /// How long a client may stall while it sends or reads.
     pub slow_client: Duration,
+    /// How long one stylesheet may run.
+    pub transform_time: Duration,
+    /// The largest result of one stylesheet.
+    pub transform_bytes: usize,
 }
 
 /// `None` if the file is not TOML. Otherwise the result is only fit to serve if no error was added to `problems`.
@@ -88,10 +95,11 @@ fn read_sections(mut root: Section, folder: &Path) -> Config {
     let collections = sources::read_collections(root.section("collections"), &sources);
     let agents = agents::read(root.section("agents"));
     let limits = read_limits(root.section("limits"));
+    let stylesheet_urls = stylesheets::read(root.section("stylesheets"), folder);
     root.unsupported("programs", "remove it, and let an agent with a token perform those activities");
     root.unsupported("partners", "remove it; another engine can sign in as an agent with a token");
     root.finish();
-    Config { repository, receipt_retention, sources, collections, agents, limits }
+    Config { repository, receipt_retention, sources, collections, agents, limits, stylesheet_urls }
 }
 
 fn read_repository(mut section: Section, folder: &Path) -> (Location, Duration) {
@@ -118,6 +126,8 @@ fn read_limits(mut section: Section) -> Limits {
         answer_wait: duration("answer_wait", Duration::ZERO, 5),
         source_retry: duration("source_retry", MILLISECOND, 30),
         slow_client: duration("slow_client", MILLISECOND, 30),
+        transform_time: duration("transform_time", MILLISECOND, 10),
+        transform_bytes: section.optional("transform_output", values::size).unwrap_or(64 << 20),
         body_bytes: section.optional("body", values::size).unwrap_or(16 << 20),
     };
     section.finish();
@@ -127,8 +137,8 @@ fn read_limits(mut section: Section) -> Limits {
 /// Whether a line of the file is safe to show: a heading, or one key that is known to be harmless. A misspelt key, a
 /// comment or a URL might give a secret away.
 pub(crate) fn holds_no_secret(line: &str) -> bool {
-    const HARMLESS_KEYS: &str =
-        "keep_receipts plugin pool_size timeout receipts source table roles body answer_wait source_retry slow_client";
+    const HARMLESS_KEYS: &str = "keep_receipts plugin pool_size timeout receipts names empty_is_null source table roles body answer_wait \
+         source_retry slow_client transform_time transform_output";
     let line = line.trim();
     match line.split_once('=') {
         Some((key, value)) => {

@@ -23,10 +23,30 @@ fn read_source(name: String, mut section: Section, folder: &Path) -> SourceSetti
     let pool_size = section.optional("pool_size", values::count(2..=1024)).unwrap_or(16);
     let timeout = section.optional("timeout", values::duration(MILLISECOND..=DAY)).unwrap_or(Duration::from_secs(10));
     let receipts = section.optional("receipts", values::boolean).unwrap_or(true);
+    let upper_cases_names = section.optional("names", is_upper).unwrap_or(false);
+    let empty_is_null = section.optional("empty_is_null", values::boolean).unwrap_or(false);
     let options = read_options(&mut section, plugin.as_ref());
     section.finish();
     let plugin = plugin.unwrap_or(PluginChoice::Linked(String::new()));
-    SourceSettings { name, plugin, app_folder: folder.to_owned(), options, pool_size, timeout, receipts }
+    SourceSettings {
+        name,
+        plugin,
+        app_folder: folder.to_owned(),
+        options,
+        pool_size,
+        timeout,
+        receipts,
+        upper_cases_names,
+        empty_is_null,
+    }
+}
+
+fn is_upper(names: String) -> Result<bool, Refusal> {
+    match names.as_str() {
+        "upper" => Ok(true),
+        "reported" => Ok(false),
+        _ => Err(Refusal::new("is no way to write names", "write \"upper\" or \"reported\"")),
+    }
 }
 
 fn choose_plugin(plugin: String, folder: &Path) -> Result<PluginChoice, Refusal> {

@@ -17,7 +17,17 @@ fn defaults() {
     let shop = &config.sources["shop"];
     assert_eq!((shop.pool_size, shop.timeout, shop.receipts), (16, Duration::from_secs(10), true));
     let [answer_wait, source_retry, slow_client] = [5, 30, 30].map(Duration::from_secs);
-    assert_eq!(config.limits, Limits { body_bytes: 16 * 1024 * 1024, answer_wait, source_retry, slow_client });
+    assert_eq!(
+        config.limits,
+        Limits {
+            body_bytes: 16 * 1024 * 1024,
+            answer_wait,
+            source_retry,
+            slow_client,
+            transform_time: Duration::from_secs(10),
+            transform_bytes: 64 << 20
+        }
+    );
     assert!(Folder::new("").app().config.sources.is_empty());
 }
 
@@ -26,7 +36,7 @@ fn every_key_is_read() {
     let folder = Folder::new(
         r#"
         repository = { url = "postgresql://u:${SECRET}@db/r", keep_receipts = "2h" }
-        limits = { body = "3KB", answer_wait = "0s", source_retry = "250ms", slow_client = "1m" }
+        limits = { body = "3KB", answer_wait = "0s", source_retry = "250ms", slow_client = "1m", transform_time = "2s", transform_output = "1MB" }
         agents.root = { roles = ["admin", "Clerk", "admin"], token = "${SECRET}" }
         [sources.own]
         plugin = "lib/own.so"
@@ -42,7 +52,17 @@ fn every_key_is_read() {
     assert!(matches!(config.repository, Location::Postgres(url) if url == "postgresql://u:hunter2@db/r"));
     assert_eq!(config.receipt_retention, Duration::from_secs(7200));
     let [answer_wait, source_retry, slow_client] = [0, 250, 60_000].map(Duration::from_millis);
-    assert_eq!(config.limits, Limits { body_bytes: 3072, answer_wait, source_retry, slow_client });
+    assert_eq!(
+        config.limits,
+        Limits {
+            body_bytes: 3072,
+            answer_wait,
+            source_retry,
+            slow_client,
+            transform_time: Duration::from_secs(2),
+            transform_bytes: 1 << 20
+        }
+    );
     let own = &config.sources["own"];
     assert!(matches!(&own.plugin, PluginChoice::Library(path) if *path == folder.path().join("lib/own.so")));
     assert_eq!((own.pool_size, own.timeout, own.receipts), (3, Duration::from_secs(2), false));

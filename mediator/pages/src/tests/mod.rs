@@ -95,6 +95,8 @@ impl Shop {
             pool_size: 3,
             timeout: Duration::from_secs(60),
             receipts: false,
+            upper_cases_names: false,
+            empty_is_null: false,
         };
         let shop = Shop { source: Source::open(&settings).unwrap(), database, _folder: folder };
         shop.run(SHOP).await;

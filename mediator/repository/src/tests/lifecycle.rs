@@ -4,7 +4,7 @@ use futures_util::future::join_all;
 
 use super::*;
 
-on_both!(everything_survives_a_restart, a_newer_format_is_refused);
+on_both!(everything_survives_a_restart, a_newer_format_is_refused, format_1_gains_keys_and_keeps_the_rest);
 
 async fn refusal(location: Location) -> String {
     Repository::open(&location).await.unwrap_err().to_string()
@@ -28,13 +28,29 @@ async fn everything_survives_a_restart(database: &Database) {
     assert_ne!(Database::sqlite().open().await.id(), repository.id());
 }
 
+async fn format_1_gains_keys_and_keeps_the_rest(database: &Database) {
+    let repository = database.open().await;
+    create(&repository, "a", change(1)).await;
+    let before = (repository.id().to_owned(), stored(&repository, "a").await);
+    drop(repository);
+    database.execute("DROP TABLE mediator_keys; UPDATE mediator_repository SET format = 1").await;
+
+    let repository = database.open().await;
+    assert_eq!((repository.id().to_owned(), stored(&repository, "a").await), before);
+    let key = repository.key("one").await.unwrap();
+    assert_eq!(key.len(), 32);
+    assert_ne!(repository.key("another").await.unwrap(), key);
+    drop(repository);
+    assert_eq!(database.open().await.key("one").await.unwrap(), key);
+}
+
 async fn a_newer_format_is_refused(database: &Database) {
     drop(database.open().await);
-    database.execute("UPDATE mediator_repository SET format = 2").await;
+    database.execute("UPDATE mediator_repository SET format = 3").await;
     // The second refusal shows that the first left the format alone.
     for _ in 0..2 {
         let message = refusal(database.location()).await;
-        assert!(message.contains("has format 2") && message.contains("up to 1"), "{message}");
+        assert!(message.contains("has format 3") && message.contains("up to 2"), "{message}");
     }
 }
 
@@ -42,7 +58,7 @@ async fn a_newer_format_is_refused(database: &Database) {
 async fn a_newer_file_is_left_as_it_is() {
     let database = Database::sqlite();
     drop(database.open().await);
-    database.execute("UPDATE mediator_repository SET format = 2; PRAGMA journal_mode = DELETE").await;
+    database.execute("UPDATE mediator_repository SET format = 3; PRAGMA journal_mode = DELETE").await;
     let before = std::fs::read(database.file()).unwrap();
     refusal(database.location()).await;
     assert!(std::fs::read(database.file()).unwrap() == before);
@@ -86,6 +102,8 @@ async fn nodes_can_start_together() {
     let database = Database::postgres().await;
     let nodes = join_all((0..6).map(|_| database.open())).await;
     assert!(nodes.iter().all(|node| node.id() == nodes[0].id() && !node.is_exclusive()));
+    let keys = join_all(nodes.iter().map(async |node| node.key("one").await.unwrap())).await;
+    assert!(keys.iter().all(|key| *key == keys[0]));
 }
 
 #[tokio::test]

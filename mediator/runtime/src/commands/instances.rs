@@ -101,7 +101,7 @@ impl Runtime {
     }
 
     fn new_instance(&self, agent: &Agent, wftype: &str, message: &Message, digest: &str) -> Result<Instance, Error> {
-        let definition = &self.app.definition;
+        let definition = self.app().definition.clone();
         let process = definition
             .find(wftype)
             .ok_or_else(|| Error::new(Code::NotFound, format!("there is no workflow `{wftype}`")))?;
@@ -214,7 +214,7 @@ impl Turn {
         if self.hold.is_some() || !self.instance().needs_source() {
             return committed;
         }
-        let (limit, agent) = (self.runtime.app.config.limits.answer_wait, agent.clone());
+        let (limit, agent) = (self.runtime.config.limits.answer_wait, agent.clone());
         let advancing = tokio::spawn(async move { self.advance().await?.show(&agent).await });
         match timeout(limit, advancing).await {
             Ok(Ok(Ok(advanced))) => Ok(advanced),

@@ -1,6 +1,6 @@
 //! Pages that are not part of a result.
 
-use mediator_app::Agent;
+use mediator_app::{Agent, App};
 use mediator_pages::{Audience, Output, Page, Request};
 use mediator_sources::{CommitError, Source, SourceError};
 
@@ -9,11 +9,11 @@ use crate::error::{Code, Error};
 
 impl Runtime {
     /// A page that the caller may run by its address.
-    pub fn page_for(&self, agent: Option<&Agent>, path: &str) -> Result<&Page, Error> {
+    pub fn page_for<'a>(app: &'a App, agent: Option<&Agent>, path: &str) -> Result<&'a Page, Error> {
         let page =
-            self.app.pages.get(path).ok_or_else(|| Error::new(Code::NotFound, format!("there is no page `{path}`")))?;
+            app.pages.get(path).ok_or_else(|| Error::new(Code::NotFound, format!("there is no page `{path}`")))?;
         let refusal = match (page.audience(), agent) {
-            _ if self.app.activity_pages.contains(path) => "runs only for the results of the activities that name it",
+            _ if app.activity_pages.contains(path) => "runs only for the results of the activities that name it",
             (Audience::Public, _) | (Audience::Unstated, Some(_)) => return Ok(page),
             (Audience::Roles(roles), Some(agent)) if roles.iter().any(|role| agent.has_role(role)) => return Ok(page),
             _ => "is for other roles",

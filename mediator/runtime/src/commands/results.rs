@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use mediator_app::Agent;
+use mediator_app::{Agent, App};
 use mediator_engine::{Accepted, Input, OpenActivity};
 use mediator_pages::{Page, PageError, Request, consumes};
 use mediator_repository::{ActivityChange, ActivityRecord, Outcome};
@@ -56,12 +56,12 @@ impl Submission {
 
 impl Runtime {
     pub async fn submit(self: &Arc<Self>, agent: &Arc<Agent>, submission: &Submission) -> Result<Answer, Error> {
-        let digest = &submission.message.digest();
+        let (app, digest) = (&*self.app(), &submission.message.digest());
         until_uncontended(|| async move {
             let mut turn = self.turn(&submission.key.instance).await?;
             let output = match turn.find_activity(agent, submission.key.pid).await? {
                 Ok(open) => {
-                    let job = self.plan(&open, agent, submission, digest)?;
+                    let job = Self::plan(app, &open, agent, submission, digest)?;
                     turn.take_result(&job).await?
                 }
                 Err(record) => repeated(record, agent, submission, digest)?,
@@ -74,14 +74,14 @@ impl Runtime {
 
     /// Divides a result between its pages and the engine. What neither takes, the engine refuses.
     fn plan<'a>(
-        &'a self,
+        app: &'a App,
         open: &OpenActivity,
         agent: &'a Agent,
         submission: &'a Submission,
         digest: &'a str,
     ) -> Result<Job<'a>, Error> {
         submission.check_name(open.name())?;
-        let pages = self.pages_for(open, agent, submission)?;
+        let pages = Self::pages_for(app, open, agent, submission)?;
         let mut documents = Vec::new();
         for root in submission.message.documents() {
             // The engine keeps or refuses the whole of a parameter, so the pages may pass over parts of one.
@@ -94,16 +94,21 @@ impl Runtime {
     }
 
     /// The activity's own page, and then the one that the result was posted to, if that is another.
-    fn pages_for(&self, open: &OpenActivity, agent: &Agent, submission: &Submission) -> Result<Vec<&Page>, Error> {
+    fn pages_for<'a>(
+        app: &'a App,
+        open: &OpenActivity,
+        agent: &Agent,
+        submission: &Submission,
+    ) -> Result<Vec<&'a Page>, Error> {
         let mut pages = Vec::new();
         if let Some(path) = open.page() {
             let gone = || {
                 Error::internal(format!("{} needs pages/{path}, which the app no longer has", submission.key.instance))
             };
-            pages.push(&**self.app.pages.get(path).ok_or_else(gone)?);
+            pages.push(&**app.pages.get(path).ok_or_else(gone)?);
         }
         if let Some(call) = submission.page.as_ref().filter(|call| Some(call.path.as_str()) != open.page()) {
-            pages.push(self.page_for(Some(agent), &call.path)?);
+            pages.push(Self::page_for(app, Some(agent), &call.path)?);
         }
         Ok(pages)
     }

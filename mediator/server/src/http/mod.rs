@@ -36,7 +36,7 @@ pub async fn serve(
     let runtime = Runtime::start(app).await?;
     let stop = connections::stop_signal()?;
     ready(listener.local_addr()?);
-    connections::serve(listener, router(runtime.clone()), runtime.app().config.limits.slow_client, stop).await;
+    connections::serve(listener, router(runtime.clone()), runtime.config().limits.slow_client, stop).await;
     tokio::time::timeout(connections::SHUTDOWN_WAIT, runtime.stop()).await.ok();
     Ok(())
 }

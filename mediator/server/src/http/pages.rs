@@ -34,7 +34,8 @@ struct Visit {
 pub async fn serve(State(runtime): Shared, request: Request) -> Outcome {
     let agent = Caller::identify(&runtime, request.headers())?;
     let path = percent_decode_str(request.uri().path().trim_start_matches('/')).decode_utf8_lossy().into_owned();
-    let page = runtime.app().pages.get(&path).cloned();
+    let app = runtime.app();
+    let page = app.pages.get(&path).cloned();
     if agent.is_none() && !page.as_ref().is_some_and(|page| matches!(page.audience(), Audience::Public)) {
         return Err(Caller::missing());
     }
@@ -45,7 +46,7 @@ pub async fn serve(State(runtime): Shared, request: Request) -> Outcome {
         Method::GET | Method::HEAD => {}
         Method::POST => {
             let body = Posted::from_request(request, &runtime).await?;
-            let is_result = page.puts_flow() || runtime.app().activity_pages.contains(&path);
+            let is_result = page.puts_flow() || app.activity_pages.contains(&path);
             match body.form() {
                 Some(_) if is_result || page.writes() => return Err(Problem::unsupported_media_type("a form")),
                 Some(fields) => parameters.extend(fields),
@@ -59,7 +60,7 @@ pub async fn serve(State(runtime): Shared, request: Request) -> Outcome {
         }
         _ => return Ok(([(ALLOW, "GET,HEAD,POST")], Problem::method_not_allowed()).into_response()),
     }
-    runtime.page_for(agent.as_deref(), &path)?;
+    Runtime::page_for(&app, agent.as_deref(), &path)?;
     let mut visit = Visit { runtime, page, agent, parameters, posted, flow: Vec::new() };
     if visit.page.reads_flow() {
         let (agent, key) = (
@@ -100,7 +101,7 @@ impl Visit {
     /// sent cannot pass for complete.
     async fn stream(self, path: String) -> Outcome {
         let (sender, mut receiver) = mpsc::channel(2);
-        let mut pipe = Pipe { sender, patience: self.runtime.app().config.limits.slow_client };
+        let mut pipe = Pipe { sender, patience: self.runtime.config().limits.slow_client };
         let mut running = Box::pin(async move { self.runtime.read_page(&self.page, &self.request(), &mut pipe).await });
         // Most pages are one chunk, and need no task of their own.
         let first = tokio::select! {

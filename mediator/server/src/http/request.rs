@@ -33,7 +33,7 @@ impl Caller {
             .split_once(' ')
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
             .ok_or_else(Self::missing)?;
-        let agent = runtime.app().config.agents.by_token(token.trim()).cloned();
+        let agent = runtime.config().agents.by_token(token.trim()).cloned();
         agent.map(Some).ok_or_else(|| Problem::unauthenticated("no agent has this token"))
     }
 
@@ -141,7 +141,7 @@ impl FromRequest<Arc<Runtime>> for Posted {
     type Rejection = Problem;
 
     async fn from_request(request: Request, runtime: &Arc<Runtime>) -> Result<Self, Problem> {
-        let limits = &runtime.app().config.limits;
+        let limits = &runtime.config().limits;
         let media_type = request.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok()?.parse().ok());
         if request.body().size_hint().lower() > limits.body_bytes as u64 {
             return Err(Problem::too_large(limits.body_bytes));

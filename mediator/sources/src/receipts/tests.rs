@@ -107,6 +107,8 @@ async fn an_account_that_may_not_create_the_table_is_told_what_to_ask_for() {
         pool_size: 2,
         timeout: Duration::from_secs(30),
         receipts: true,
+        upper_cases_names: false,
+        empty_is_null: false,
     };
     let error = ensure_table(&Source::open(&settings).unwrap()).await.unwrap_err();
     assert_eq!(error.kind, ErrorKind::Denied);

@@ -94,6 +94,8 @@ fn settings(plugin: PluginChoice, folder: &Path, url: &str) -> SourceSettings {
         pool_size: 4,
         timeout: Duration::from_secs(30),
         receipts: true,
+        upper_cases_names: false,
+        empty_is_null: false,
     }
 }
 

@@ -1,0 +1,4 @@
+CREATE TABLE mediator_keys (
+    name   TEXT PRIMARY KEY NOT NULL,
+    secret BLOB NOT NULL
+);
