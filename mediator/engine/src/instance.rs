@@ -88,6 +88,11 @@ impl Instance {
         }
     }
 
+    /// The version of the app that it started with.
+    pub fn definition(&self) -> &Definition {
+        &self.definition
+    }
+
     pub fn status(&self) -> Status {
         self.head.status
     }
