@@ -1,7 +1,16 @@
 //! The differences between the SQL of sources, as their plugins declare them.
 
+/// Databases whose types and catalogs the host knows more of than a plugin can declare.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    Postgres,
+    Sqlite,
+    Other,
+}
+
 #[derive(Clone, Debug)]
 pub struct Dialect {
+    pub(crate) family: Family,
     /// With `#` for the parameter's number.
     pub(crate) placeholder: String,
     pub(crate) quote: String,
@@ -9,6 +18,10 @@ pub struct Dialect {
 }
 
 impl Dialect {
+    pub fn family(&self) -> Family {
+        self.family
+    }
+
     /// Refers to the `n`th parameter, counted from 1.
     pub fn placeholder(&self, n: usize) -> String {
         match self.placeholder.split_once('#') {

@@ -22,7 +22,7 @@ mod values;
 mod weights;
 
 pub use collection::Collection;
-pub use dialect::Dialect;
+pub use dialect::{Dialect, Family};
 pub use error::{CommitError, ErrorKind, SourceError};
 pub use journal::Journal;
 pub use plugin::{LINKED_PLUGINS, linked_plugin_options};

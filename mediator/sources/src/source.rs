@@ -112,12 +112,20 @@ impl Source {
             Err(failure) if failure.too_heavy => pool.lease(Purpose::Reading).await?.first_call(describe).await?,
             result => result?,
         };
+        self.described(reply)
+    }
+
+    pub(crate) fn described(&self, reply: Reply) -> Result<Arc<Table>, SourceError> {
         reply.table.ok_or_else(|| self.0.plugin.error(ErrorKind::Other, "its plugin described no table"))
     }
 
     /// Makes the next [`Source::table`] ask the source again.
     pub fn forget_table(&self, name: &str) {
         lock(&self.0.tables).remove(name);
+    }
+
+    pub(crate) fn forget_tables(&self) {
+        lock(&self.0.tables).clear();
     }
 
     /// The connection and BEGIN go with the transaction's first call.

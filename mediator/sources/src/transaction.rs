@@ -8,7 +8,7 @@ use mediator_plugin_abi::MEDIATOR_CAN_TRANSACT;
 use crate::error::Failure;
 use crate::plugin::{Operation, Reply, Request, Scope};
 use crate::pool::{Lease, Purpose};
-use crate::{CommitError, ErrorKind, Journal, Outcome, Rows, Source, SourceError, Statement};
+use crate::{CommitError, ErrorKind, Journal, Outcome, Rows, Source, SourceError, Statement, Table};
 
 /// Dropping it rolls back. After an error, or a call that was not awaited to its end, it can only be dropped.
 pub struct Transaction {
@@ -18,6 +18,7 @@ pub struct Transaction {
     opening: Option<Statement>,
     opening_failed: bool,
     journal: Option<Journal>,
+    alters_tables: bool,
 }
 
 enum State {
@@ -29,7 +30,15 @@ enum State {
 
 impl Transaction {
     pub(crate) fn new(source: Source, purpose: Purpose) -> Transaction {
-        Transaction { source, purpose, state: State::NotBegun, opening: None, opening_failed: false, journal: None }
+        Transaction {
+            source,
+            purpose,
+            state: State::NotBegun,
+            opening: None,
+            opening_failed: false,
+            journal: None,
+            alters_tables: false,
+        }
     }
 
     pub fn source(&self) -> &Source {
@@ -70,6 +79,21 @@ impl Transaction {
         Ok(Rows::in_transaction(reply, self))
     }
 
+    /// Says that a statement may create, alter or drop tables, which other connections see only after the commit.
+    pub fn alters_tables(&mut self) {
+        self.alters_tables = true;
+    }
+
+    pub(crate) fn has_altered_tables(&self) -> bool {
+        self.alters_tables
+    }
+
+    /// Describes a table as this transaction sees it, which must have begun.
+    pub(crate) async fn describe(&mut self, name: &str) -> Result<Arc<Table>, SourceError> {
+        let reply = self.call(Operation::Describe(name.into())).await?;
+        self.source.described(reply)
+    }
+
     /// From now on, records what [`Transaction::execute`] runs.
     pub fn keep_journal(&mut self) {
         self.journal.get_or_insert_default();
@@ -86,6 +110,15 @@ impl Transaction {
     }
 
     pub async fn commit(self) -> Result<(), CommitError> {
+        let altered = self.alters_tables.then(|| self.source.clone());
+        let result = self.finish().await;
+        if let Some(source) = altered {
+            source.forget_tables();
+        }
+        result
+    }
+
+    async fn finish(self) -> Result<(), CommitError> {
         match self.state {
             State::NotBegun => Ok(()),
             State::Failed => Err(CommitError::Refused(self.already_failed())),

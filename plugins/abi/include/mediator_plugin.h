@@ -53,6 +53,12 @@ const struct MediatorPlugin *mediator_plugin(void);
 // The source has one writer at a time, so the host queues writing transactions.
 #define MEDIATOR_ONE_WRITER 16
 
+// The source has PostgreSQL's SQL, types and catalogs.
+#define MEDIATOR_LIKE_POSTGRES 65536
+
+// The source has SQLite's SQL, and like it stores a value of any type in any column.
+#define MEDIATOR_LIKE_SQLITE 131072
+
 // A column of no kind below, in the source's own text form. A kind that the reader does not know counts as this.
 #define MEDIATOR_KIND_OTHER 0
 

@@ -16,6 +16,10 @@ pub const MEDIATOR_BLOCKS: u64 = 4;
 pub const MEDIATOR_PIPELINES: u64 = 8;
 /// The source has one writer at a time, so the host queues writing transactions.
 pub const MEDIATOR_ONE_WRITER: u64 = 16;
+/// The source has PostgreSQL's SQL, types and catalogs.
+pub const MEDIATOR_LIKE_POSTGRES: u64 = 65536;
+/// The source has SQLite's SQL, and like it stores a value of any type in any column.
+pub const MEDIATOR_LIKE_SQLITE: u64 = 131072;
 
 /// A column of no kind below, in the source's own text form. A kind that the reader does not know counts as this.
 pub const MEDIATOR_KIND_OTHER: u32 = 0;

@@ -38,6 +38,7 @@ pub struct Postgres {
 impl nonblocking::Plugin for Postgres {
     const DECLARATION: Declaration =
         Declaration { option_keys: "url", placeholder: "$#", quote: "\"", row_lock: " FOR UPDATE", one_writer: false };
+    const FAMILY: u64 = abi::MEDIATOR_LIKE_POSTGRES;
     type Connection = worker::Connection;
 
     fn open(settings: &Settings<'_>) -> Result<Postgres> {

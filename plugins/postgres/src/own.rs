@@ -18,7 +18,8 @@ impl Session {
                 Ok(Reply::Outcomes { outcomes, more: self.unfetched.is_some() })
             }
             Operation::Describe(name) => {
-                let mut outcomes = self.execute(Scope::Read, false, || vec![catalog::query(name)]).await?;
+                let scope = if self.host_transaction { Scope::Continue } else { Scope::Read };
+                let mut outcomes = self.execute(scope, false, || vec![catalog::query(name)]).await?;
                 catalog::table(name, &outcomes.pop().unwrap_or_default()).map(Reply::Table)
             }
             Operation::Fetch => {
@@ -26,9 +27,14 @@ impl Session {
                 let outcome = self.read_step(&step, true).await.map_err(|failure| failure.error)?;
                 Ok(Reply::Outcomes { outcomes: vec![outcome], more: self.unfetched.is_some() })
             }
-            Operation::Commit => self.commit().await.map(|()| Reply::Done),
+            Operation::Commit => {
+                let committed = self.commit().await;
+                self.end_alterations();
+                committed.map(|()| Reply::Done)
+            }
             Operation::Rollback => {
                 self.host_transaction = false;
+                self.end_alterations();
                 self.settle().await.map(|()| Reply::Done)
             }
             Operation::Connect | Operation::Disconnect => Err(Error::lost("a call came out of order")),

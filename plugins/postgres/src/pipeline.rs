@@ -155,7 +155,10 @@ impl Session {
                         break 0;
                     }
                 }
-                Received::Message(Message::CommandComplete(body)) => break affected(&body),
+                Received::Message(Message::CommandComplete(body)) => {
+                    self.note_alteration(&body);
+                    break affected(&body);
+                }
                 Received::Message(Message::EmptyQueryResponse) => break 0,
                 Received::Message(Message::PortalSuspended) => return Err(Error::too_heavy().into()),
                 Received::Message(Message::ReadyForQuery(_)) => return Err(Error::lost("an answer is missing").into()),
@@ -163,6 +166,21 @@ impl Session {
             }
         };
         Ok(Outcome { columns: described.get().cloned().unwrap_or_default(), rows, affected })
+    }
+
+    /// A statement prepared earlier would go on converting its values to the old types of their columns.
+    fn note_alteration(&mut self, body: &CommandCompleteBody) {
+        if matches!(body.tag().unwrap_or_default().split(' ').next(), Some("CREATE" | "ALTER" | "DROP" | "DO")) {
+            self.has_altered = true;
+            self.source.schema_changes.fetch_add(1, Relaxed);
+        }
+    }
+
+    /// What was prepared while the transaction ran may be for the schema that is now gone.
+    pub fn end_alterations(&mut self) {
+        if std::mem::take(&mut self.has_altered) {
+            self.source.schema_changes.fetch_add(1, Relaxed);
+        }
     }
 
     /// A prepared statement keeps the types of its parameters and results, whatever happens to the tables.

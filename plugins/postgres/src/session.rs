@@ -33,6 +33,8 @@ pub(crate) struct Session {
     pub unfetched: Option<Step>,
     /// The host has begun a transaction. Any other is the plugin's wrapping of a read.
     pub host_transaction: bool,
+    /// The transaction has run a statement that may have changed the schema.
+    pub has_altered: bool,
     address: Address,
     cancel_token: CancelToken,
 }
@@ -59,7 +61,16 @@ impl Session {
         set_up(&mut wire, source.timeout, shared).await?;
         check_target(&mut wire, source.connector.config().get_target_session_attrs()).await?;
         let (source, statements) = (source.clone(), Statements::new());
-        Ok(Session { source, wire, statements, unfetched: None, host_transaction: false, address, cancel_token })
+        Ok(Session {
+            source,
+            wire,
+            statements,
+            unfetched: None,
+            host_transaction: false,
+            has_altered: false,
+            address,
+            cancel_token,
+        })
     }
 
     /// Skips what is left of the last answer, and ends a transaction that is not the host's.

@@ -11,6 +11,8 @@ use crate::{Declaration, Error, Result, Settings, Statement, Table};
 /// One configured source.
 pub trait Plugin: Sized + Send + Sync + 'static {
     const DECLARATION: Declaration;
+    /// One of the `MEDIATOR_LIKE_` flags of [`crate::abi`], if the source is of such a family.
+    const FAMILY: u64 = 0;
     type Connection: Connection;
 
     /// Checks the settings, without connecting.
@@ -46,6 +48,7 @@ pub trait Connection: Send + 'static {
 
 impl<P: Plugin> nonblocking::Plugin for P {
     const DECLARATION: Declaration = P::DECLARATION;
+    const FAMILY: u64 = <P as Plugin>::FAMILY;
     const BLOCKS: bool = true;
     type Connection = Adapter<P>;
 

@@ -10,6 +10,8 @@ use crate::{Declaration, Result, Settings};
 /// One configured source.
 pub trait Plugin: Sized + Send + Sync + 'static {
     const DECLARATION: Declaration;
+    /// One of the `MEDIATOR_LIKE_` flags of [`crate::abi`], if the source is of such a family.
+    const FAMILY: u64 = 0;
     /// True only for a [`crate::blocking::Plugin`].
     #[doc(hidden)]
     const BLOCKS: bool = false;

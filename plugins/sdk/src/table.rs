@@ -18,7 +18,7 @@ pub const fn table<P: Plugin>() -> abi::Plugin {
     abi::Plugin {
         size: size_of::<abi::Plugin>(),
         version: abi::MEDIATOR_ABI_VERSION,
-        capabilities: abi::MEDIATOR_CAN_SQL | abi::MEDIATOR_CAN_TRANSACT | threading | writers,
+        capabilities: abi::MEDIATOR_CAN_SQL | abi::MEDIATOR_CAN_TRANSACT | threading | writers | P::FAMILY,
         option_keys: abi::Text::new(declaration.option_keys),
         placeholder: abi::Text::new(declaration.placeholder),
         quote: abi::Text::new(declaration.quote),

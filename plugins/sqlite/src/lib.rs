@@ -23,6 +23,7 @@ pub struct Sqlite {
 impl blocking::Plugin for Sqlite {
     const DECLARATION: Declaration =
         Declaration { option_keys: "url", placeholder: "?#", quote: "\"", row_lock: "", one_writer: true };
+    const FAMILY: u64 = abi::MEDIATOR_LIKE_SQLITE;
     type Connection = connection::Connection;
 
     fn open(settings: &Settings<'_>) -> Result<Sqlite> {

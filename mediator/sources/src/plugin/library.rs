@@ -6,7 +6,7 @@ use std::path::Path;
 use mediator_plugin_abi as abi;
 
 use super::copy_text;
-use crate::{Dialect, PluginChoice};
+use crate::{Dialect, Family, PluginChoice};
 
 pub const LINKED_PLUGINS: [&str; 2] = ["sqlite", "postgres"];
 
@@ -94,7 +94,7 @@ impl Plugin {
         Ok(Plugin {
             capabilities: table.capabilities,
             option_keys: keys.split_whitespace().map(str::to_owned).collect(),
-            dialect: Dialect { placeholder, quote, row_lock },
+            dialect: Dialect { family: family(table.capabilities), placeholder, quote, row_lock },
             open: required(table.open, "open")?,
             close: required(table.close, "close")?,
             new_connection: required(table.new_connection, "new_connection")?,
@@ -108,6 +108,11 @@ impl Plugin {
             describe: required(table.describe, "describe")?,
         })
     }
+}
+
+fn family(capabilities: u64) -> Family {
+    let flags = [(abi::MEDIATOR_LIKE_POSTGRES, Family::Postgres), (abi::MEDIATOR_LIKE_SQLITE, Family::Sqlite)];
+    flags.into_iter().find(|(flag, _)| capabilities & flag != 0).map_or(Family::Other, |(_, family)| family)
 }
 
 fn required<F>(function: Option<F>, name: &str) -> Result<F, String> {
