@@ -70,7 +70,13 @@ impl Numbering {
             let separator = take(false).to_owned();
             match take(true) {
                 "" => {
-                    return Ok(Self { prefix, first, later, suffix: separator, grouping: grouping.unwrap_or_default() });
+                    return Ok(Self {
+                        prefix,
+                        first,
+                        later,
+                        suffix: separator,
+                        grouping: grouping.unwrap_or_default(),
+                    });
                 }
                 token => later.push((separator, Sequence::starting_with(token, traditional))),
             }
