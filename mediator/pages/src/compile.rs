@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use mediator_diagnostic::{Diagnostic, Place, suggest};
 use mediator_xml::roxmltree::{Attribute, Node};
 
+use crate::parameter::{Mistake, Template, listed};
 use crate::{MEDIATOR, XSQL};
 
 /// After an error, compiling goes on with a stand-in value so that later errors are found too.
@@ -26,14 +27,32 @@ impl<'a> Compiler<'a> {
         Self { path, text, errors: Vec::new() }
     }
 
-    pub fn finish(mut self) -> Result<(), Vec<Diagnostic>> {
+    pub fn finish(mut self) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
         self.errors.sort();
         self.errors.dedup();
-        if self.errors.is_empty() { Ok(()) } else { Err(self.errors) }
+        if self.errors.iter().any(Diagnostic::is_error) { Err(self.errors) } else { Ok(self.errors) }
     }
 
     pub fn error(&mut self, offset: usize, message: impl Into<String>, hint: impl Into<String>) {
         self.errors.push(Diagnostic::error(Place::at(self.path, self.text, offset), message, hint));
+    }
+
+    pub fn warning(&mut self, offset: usize, message: impl Into<String>, hint: impl Into<String>) {
+        self.errors.push(Diagnostic::warning(Place::at(self.path, self.text, offset), message, hint));
+    }
+
+    /// Reports the mistake, if there is one.
+    pub fn accept<T>(&mut self, offset: usize, outcome: Result<T, Mistake>) -> Option<T> {
+        outcome.map_err(|mistake| self.error(offset, mistake.message, mistake.hint)).ok()
+    }
+
+    pub fn template(&mut self, action: Node, attribute: Attribute) -> Template {
+        self.accept(attribute.range().start, Template::compile(attribute.value(), action)).unwrap_or_default()
+    }
+
+    /// A `yes` or `no` that is `no` when absent.
+    pub fn flag(&mut self, action: Node, name: &str) -> bool {
+        plain_attribute(action, name).is_some_and(|attribute| self.yes_or_no(attribute))
     }
 
     /// The source that the root names.
@@ -121,11 +140,16 @@ impl<'a> Compiler<'a> {
     /// Refuses elements and text in an action that takes none.
     pub fn refuse_content(&mut self, action: Node) {
         let has_text = |node: &Node| node.is_text() && node.text().is_some_and(|text| !text.trim().is_empty());
-        if let Some(child) = action.children().find(|child| child.is_element() || has_text(child)) {
+        if let Some(child) = action.children().find(|child| is_content(*child) || has_text(child)) {
             let message = format!("xsql:{} takes no content", action.tag_name().name());
             self.error(child.range().start, message, "remove it, or move it out of the action");
         }
     }
+}
+
+/// Whether the node is an element, other than the `m:parameter` that an action at the root may hold.
+pub(crate) fn is_content(node: Node) -> bool {
+    node.is_element() && !listed::is_declaration(node)
 }
 
 pub(crate) fn is_root(element: Node) -> bool {

@@ -5,7 +5,7 @@ use mediator_xml::{escape_attribute, escape_text};
 
 use crate::action::Action;
 use crate::compile::{Compiler, Unsupported, is_root};
-use crate::output::Output;
+use crate::parameter::listed;
 use crate::run::{PageError, Run};
 use crate::{MEDIATOR, XSQL, near_miss};
 
@@ -33,7 +33,7 @@ impl Content {
         self.steps.iter().map(|(_, action)| action)
     }
 
-    pub async fn run<'a>(&'a self, run: &mut Run<'a, impl Output>) -> Result<(), PageError> {
+    pub async fn run<'a>(&'a self, run: &mut Run<'a>) -> Result<(), PageError> {
         for (literal, action) in &self.steps {
             run.out.text.push_str(literal);
             action.run(run).await?;
@@ -66,9 +66,10 @@ impl Content {
                     self.steps.push((std::mem::take(&mut self.tail), action));
                 }
             }
+            Some(MEDIATOR) if listed::is_declaration(element) => {}
             Some(MEDIATOR) => {
                 let message = format!("there is no element `{}`", written_name(element));
-                compiler.error(element.range().start, message, format!("{MEDIATOR} has only attributes"));
+                compiler.error(element.range().start, message, "the only one is m:parameter, as a child of the root");
             }
             _ => self.add_literal(compiler, element),
         }
@@ -113,7 +114,7 @@ pub(crate) fn push_attribute(out: &mut String, name: &str, value: &str) {
 }
 
 /// The element's name with the prefix that the author chose, which the parser does not keep.
-fn written_name<'input>(element: Node<'_, 'input>) -> &'input str {
+pub(crate) fn written_name<'input>(element: Node<'_, 'input>) -> &'input str {
     let tag = &element.document().input_text()[element.range().start + 1..];
     tag.split([' ', '\t', '\r', '\n', '/', '>']).next().unwrap_or(tag)
 }

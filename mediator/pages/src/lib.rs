@@ -8,23 +8,26 @@ mod audience;
 mod compile;
 mod content;
 mod date_pattern;
+mod embed;
 mod near_miss;
+mod needs;
 mod nest;
 mod output;
 mod page;
 mod parameter;
 mod posted;
+mod request_document;
 mod rowset;
 mod run;
 mod sql;
 #[cfg(test)]
 mod tests;
+mod transform;
 
 pub use audience::Audience;
-pub use output::{Closed, MAX_BUFFERED_BYTES, Output};
-pub use page::Page;
-pub use posted::consumes;
-pub use run::{PageError, Request};
+pub use output::{Closed, MAX_HELD_BYTES, Output};
+pub use page::{Page, consumes};
+pub use run::{PageError, Posted, Request};
 
 /// The namespace of actions.
 const XSQL: &str = "urn:oracle-xsql";

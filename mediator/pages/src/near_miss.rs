@@ -4,11 +4,12 @@ use mediator_diagnostic::nearest;
 use mediator_xml::roxmltree::{Attribute, Namespace, Node};
 
 use crate::compile::{Compiler, is_root, plain_attribute};
+use crate::parameter::split_brackets;
 use crate::{MEDIATOR, XSQL};
 
 const NAMESPACES: [(&str, &str); 2] = [("xsql", XSQL), ("m", MEDIATOR)];
 const AUDIENCE: [&str; 2] = ["roles", "public"];
-const OF_ANY_ACTION: [&str; 4] = ["connection", "error-param", "error-statement", "date-format"];
+const OF_ANY_ACTION: [&str; 3] = ["connection", "error-param", "error-statement"];
 
 /// Refuses the declarations on `element` that have our prefix or nearly our namespace, but not our namespace.
 pub(crate) fn refuse_namespaces(compiler: &mut Compiler, element: Node) {
@@ -71,13 +72,15 @@ pub(crate) fn refuse_attributes(compiler: &mut Compiler, action: Node, knows: &[
     }
 }
 
-/// Whether `element`, or a query in it, refers to the parameter that `attribute` is a default for.
+/// Whether `element`, or an action in it, refers to the parameter that `attribute` is a default for.
 fn is_default(element: Node, attribute: Attribute) -> bool {
-    let reference = format!("{{@{}}}", attribute.name());
-    element.descendants().filter(|node| node.has_tag_name((XSQL, "query"))).any(|query| {
-        let value = |name| plain_attribute(query, name).map_or("", |found| found.value());
-        let sql = query.children().filter(Node::is_text).filter_map(|child| child.text());
-        sql.chain(["skip-rows", "max-rows"].map(value)).any(|text| text.contains(&reference))
-            || value("bind-params").split_whitespace().any(|name| name == attribute.name())
+    let name = attribute.name();
+    let references = [format!("{{@{name}}}"), format!("{{@{name}[]}}")];
+    element.descendants().filter(|node| node.tag_name().namespace() == Some(XSQL)).any(|action| {
+        let content = action.children().filter(Node::is_text).filter_map(|child| child.text());
+        let others = action.attributes().filter(|other| other.range() != attribute.range()).map(|other| other.value());
+        let named = ["bind-params", "name"].into_iter().filter_map(|list| plain_attribute(action, list));
+        content.chain(others).any(|text| references.iter().any(|reference| text.contains(reference)))
+            || named.flat_map(|list| list.value().split_whitespace()).any(|used| split_brackets(used).0 == name)
     })
 }

@@ -1,55 +1,46 @@
 //! Where a page's output goes.
 
-/// The most output of a page that runs in a writing transaction, which is held in memory until the commit.
-pub const MAX_BUFFERED_BYTES: usize = 16 << 20;
+use std::pin::Pin;
 
-/// Takes a page's output in chunks of about 64 KiB.
+use crate::run::PageError;
+
+/// The most output that is held in memory: until a commit, for a stylesheet, or until the status and cookies are known.
+pub const MAX_HELD_BYTES: usize = 16 << 20;
+
+const CHUNK_BYTES: usize = 64 << 10;
+
+/// Takes the output of a large page in chunks of about 64 KiB.
 pub trait Output: Send {
-    /// Exactly one chunk is the `last`, and only if the page succeeds. A small page is that chunk alone.
-    fn send(&mut self, chunk: String, last: bool) -> impl Future<Output = Result<(), Closed>> + Send;
+    fn send(&mut self, chunk: Vec<u8>) -> Pin<Box<dyn Future<Output = Result<(), Closed>> + Send + '_>>;
 }
 
 /// The output takes no more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Closed;
 
-/// Collects the output, and closes at [`MAX_BUFFERED_BYTES`].
-#[derive(Default)]
-pub(crate) struct Buffer(pub String);
-
-impl Output for Buffer {
-    async fn send(&mut self, chunk: String, _last: bool) -> Result<(), Closed> {
-        if self.0.len() + chunk.len() > MAX_BUFFERED_BYTES {
-            return Err(Closed);
-        }
-        self.0.push_str(&chunk);
-        Ok(())
-    }
-}
-
-const CHUNK_BYTES: usize = 64 << 10;
-
-/// Gathers text into chunks for an [`Output`].
-pub(crate) struct Chunks<'a, O> {
+/// Gathers text into chunks for an [`Output`], or holds all of it.
+pub(crate) struct Chunks<'a> {
     pub text: String,
-    output: &'a mut O,
+    output: Option<&'a mut dyn Output>,
 }
 
-impl<'a, O: Output> Chunks<'a, O> {
-    pub fn new(output: &'a mut O) -> Self {
+impl<'a> Chunks<'a> {
+    pub fn new(output: Option<&'a mut dyn Output>) -> Self {
         Self { text: String::with_capacity(1024), output }
     }
 
-    pub async fn send_if_full(&mut self) -> Result<(), Closed> {
-        if self.text.len() < CHUNK_BYTES {
-            return Ok(());
+    pub async fn send_if_full(&mut self) -> Result<(), PageError> {
+        match &mut self.output {
+            Some(output) if self.text.len() >= CHUNK_BYTES => {
+                // The spare room takes the row that crosses the line.
+                let chunk = std::mem::replace(&mut self.text, String::with_capacity(CHUNK_BYTES + CHUNK_BYTES / 8));
+                Ok(output.send(chunk.into_bytes()).await?)
+            }
+            None if self.text.len() > MAX_HELD_BYTES => Err(PageError::Invalid(format!(
+                "the output of a page that writes is limited to {} MiB",
+                MAX_HELD_BYTES >> 20
+            ))),
+            _ => Ok(()),
         }
-        // The spare room takes the row that crosses the line.
-        let chunk = std::mem::replace(&mut self.text, String::with_capacity(CHUNK_BYTES + CHUNK_BYTES / 8));
-        self.output.send(chunk, false).await
-    }
-
-    pub async fn finish(self) -> Result<(), Closed> {
-        self.output.send(self.text, true).await
     }
 }

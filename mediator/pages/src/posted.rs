@@ -2,14 +2,14 @@
 
 use mediator_xml::{Element, Node};
 
-use crate::action::{InsertRequest, is_row};
-use crate::{Page, PageError};
+use crate::action::write::{Write, is_row};
+use crate::run::PageError;
 
-/// Whether these pages, between them, insert all that is in a plain document or a child of `business-data`.
+/// Whether these actions, between them, insert all that is in a plain document or a child of `business-data`.
 ///
 /// False if it is not meant for them. If it is, the error names what they would leave.
-pub fn consumes(pages: &[&Page], element: &Element) -> Result<bool, PageError> {
-    let inserts: Vec<_> = pages.iter().flat_map(|page| page.inserts()).filter(|it| it.takes_from(element)).collect();
+pub(crate) fn consumes(writes: &[&Write], element: &Element) -> Result<bool, PageError> {
+    let inserts: Vec<_> = writes.iter().copied().filter(|it| it.takes_from(element)).collect();
     if inserts.is_empty() {
         return Ok(false);
     }
@@ -40,7 +40,7 @@ fn looks_like_rows(element: &Element) -> bool {
     element.elements().any(is_row) || has_children(element) && element.elements().all(has_children)
 }
 
-fn refuse_unwritten(inserts: &[&InsertRequest], row: &Element) -> Result<(), PageError> {
+fn refuse_unwritten(inserts: &[&Write], row: &Element) -> Result<(), PageError> {
     match row.elements().find(|cell| !inserts.iter().any(|insert| insert.writes(cell))) {
         Some(cell) => Err(PageError::Invalid(format!(
             "a row holds <{:.80}>, which is not among the columns that the page inserts",

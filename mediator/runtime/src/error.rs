@@ -13,6 +13,9 @@ pub enum Code {
     NotFound,
     Forbidden,
     Invalid,
+    /// A page that may only read has come to a write.
+    NeedsPost,
+    PageFailed,
     SourceRefused,
     AlreadyStarted,
     ActivityFinished,
@@ -120,6 +123,8 @@ impl From<PageError> for Error {
     fn from(error: PageError) -> Self {
         match error {
             PageError::Invalid(message) => Self::new(Code::Invalid, message),
+            PageError::Failed(message) => Self::new(Code::PageFailed, message),
+            PageError::NeedsPost => Self::new(Code::NeedsPost, error.to_string()),
             PageError::Source(error) => error.into(),
             PageError::Closed => Self::new(Code::Internal, "the reader of the page has gone"),
         }

@@ -2,94 +2,104 @@
 
 mod ctrl_get;
 mod ctrl_put;
-mod insert_request;
+mod flow_param;
 mod query;
-mod set_page_param;
+pub(crate) mod write;
 
 use mediator_diagnostic::suggest;
 use mediator_xml::roxmltree::Node;
 
 use crate::compile::{Compiler, Unsupported, is_root, plain_attribute};
 use crate::content::push_attribute;
-use crate::near_miss;
-use crate::output::Output;
+use crate::needs::Needs;
 use crate::run::{PageError, Run};
-
-pub(crate) use insert_request::{InsertRequest, is_row};
+use crate::{XSQL, near_miss};
 
 const SUPPORTED: [&str; 5] = ["query", "insert-request", "mlite-ctrl-get", "mlite-ctrl-put", "mlite-set-page-param"];
 
 const UNSUPPORTED_ANYWHERE: &[Unsupported] = &[
     Unsupported { name: "error-param", except: None, hint: "remove it: a failing action ends the page" },
     Unsupported { name: "error-statement", except: Some("no"), hint: "remove it: errors never show SQL" },
-    Unsupported { name: "date-format", except: None, hint: "remove it: dates are written as in 2025-04-07T09:30:00" },
 ];
 
 #[derive(Debug)]
 pub(crate) enum Action {
     Query(Box<query::Query>),
-    InsertRequest(insert_request::InsertRequest),
+    Write(Box<write::Write>),
     CtrlGet(ctrl_get::CtrlGet),
     CtrlPut,
-    SetPageParam(set_page_param::SetPageParam),
+    FlowParam(flow_param::FlowParam),
 }
 
 impl Action {
     pub fn compile(compiler: &mut Compiler, element: Node) -> Option<Self> {
         let action = match element.tag_name().name() {
-            "query" => Self::Query(Box::new(query::Query::compile(compiler, element))),
-            "insert-request" => Self::InsertRequest(insert_request::InsertRequest::compile(compiler, element)),
+            "query" | "ref-cursor-function" => Self::Query(Box::new(query::Query::compile(compiler, element))),
+            "dml" | "insert-request" | "update-request" | "delete-request" | "insert-param" => {
+                Self::Write(Box::new(write::Write::compile(compiler, element)))
+            }
             "mlite-ctrl-get" => Self::CtrlGet(ctrl_get::CtrlGet::compile(compiler, element)),
             "mlite-ctrl-put" => Self::CtrlPut,
-            "mlite-set-page-param" => Self::SetPageParam(set_page_param::SetPageParam::compile(compiler, element)),
+            "mlite-set-page-param" => Self::FlowParam(flow_param::FlowParam::compile(compiler, element)),
             other => {
                 let hint = suggest(other, SUPPORTED, &format!("the actions are {}", SUPPORTED.join(", ")));
                 compiler.error(element.range().start, format!("xsql:{other} is not supported"), hint);
                 return None;
             }
         };
-        compiler.refuse_unsupported(element, UNSUPPORTED_ANYWHERE);
-        compiler.refuse_reserved(element, if matches!(action, Self::InsertRequest(_)) { &["from"] } else { &[] });
-        if !matches!(action, Self::Query(_)) {
+        if !matches!(action, Self::Query(_) | Self::Write(_)) {
+            compiler.refuse_reserved(element, &[]);
             compiler.refuse_content(element);
         }
-        near_miss::refuse_attributes(compiler, element, action.attributes());
-        refuse_other_connection(compiler, element);
+        check_shared(compiler, element, action.attributes());
         Some(action)
     }
 
     /// Those of its own that it reads, or refuses as not supported.
     fn attributes(&self) -> &'static [&'static str] {
         match self {
-            Self::Query(_) => &[
-                "rowset-element",
-                "row-element",
-                "id-attribute",
-                "id-attribute-column",
-                "skip-rows",
-                "max-rows",
-                "null-indicator",
-                "tag-case",
-                "bind-params",
-                "include-schema",
-            ],
-            Self::InsertRequest(_) => &["table", "columns", "tag-case", "transform", "commit", "commit-batch-size"],
+            Self::Query(query) => query.attributes(),
+            Self::Write(write) => write.attributes(),
             Self::CtrlGet(_) => &["name"],
             Self::CtrlPut => &[],
-            Self::SetPageParam(_) => &["name", "variable", "value", "names"],
+            Self::FlowParam(_) => &["name", "variable", "value", "names"],
         }
     }
 
-    pub async fn run<'a>(&'a self, run: &mut Run<'a, impl Output>) -> Result<(), PageError> {
+    pub fn needs(&self) -> Needs {
+        match self {
+            Self::Query(query) => query.needs(),
+            Self::Write(write) => write.needs(),
+            Self::CtrlGet(_) | Self::FlowParam(_) => Needs { reads_flow: true, ..Needs::default() },
+            Self::CtrlPut => Needs { puts_flow: true, ..Needs::default() },
+        }
+    }
+
+    pub async fn run<'a>(&'a self, run: &mut Run<'a>) -> Result<(), PageError> {
         match self {
             Self::Query(query) => query.run(run).await?,
-            Self::InsertRequest(insert) => insert.run(run).await?,
+            Self::Write(write) => Box::pin(write.run(run)).await?,
             Self::CtrlGet(get) => get.run(&run.request, &mut run.out.text),
             Self::CtrlPut => ctrl_put::run(&run.request, &mut run.out.text),
-            Self::SetPageParam(set) => set.run(&run.request, &mut run.parameters),
+            Self::FlowParam(set) => set.run(&run.request, &mut run.parameters)?,
         }
         Ok(())
     }
+}
+
+/// Checks the attributes that any action may have, and those that are nearly its `own`.
+fn check_shared(compiler: &mut Compiler, action: Node, own: &[&str]) {
+    compiler.refuse_unsupported(action, UNSUPPORTED_ANYWHERE);
+    near_miss::refuse_attributes(compiler, action, own);
+    refuse_other_connection(compiler, action);
+}
+
+/// Whether the attribute says which parameter the action is about, or what to set it to. It is then no default.
+pub(crate) fn owns_attribute(element: Node, attribute: &str) -> bool {
+    let name = element.tag_name();
+    name.namespace() == Some(XSQL)
+        && (name.name().ends_with("-param") || name.name() == "set-cookie")
+        && ["name", "names", "value"].contains(&attribute)
 }
 
 /// An action may repeat the root's `connection`, as existing pages do.

@@ -4,8 +4,9 @@ use mediator_sources::{ErrorKind, Rows, SourceError};
 use mediator_xml::roxmltree::Node;
 
 use super::refuse_as_root;
-use crate::compile::{Compiler, Unsupported, is_root, plain_attribute, source_offset};
-use crate::output::{Chunks, Output};
+use crate::compile::{Compiler, Unsupported, is_root, plain_attribute};
+use crate::needs::Needs;
+use crate::output::Chunks;
 use crate::parameter::{Parameters, Template};
 use crate::rowset::{Format, RowsetWriter};
 use crate::run::{PageError, Run};
@@ -26,14 +27,14 @@ pub(crate) struct Query {
 
 impl Query {
     pub fn compile(compiler: &mut Compiler, element: Node) -> Self {
-        compiler.require_connection(element);
+        compiler.refuse_reserved(element, &[]);
         compiler.refuse_unsupported(element, UNSUPPORTED);
         let format = Format::compile(compiler, element);
         if format.rowset.is_none() && format.row.is_none() {
             refuse_as_root(compiler, element, "it has neither a rowset nor a row element");
         }
         Self {
-            sql: compile_sql(compiler, element),
+            sql: Sql::of_action(compiler, element),
             skip_rows: Count::compile(compiler, element, "skip-rows"),
             max_rows: Count::compile(compiler, element, "max-rows"),
             row_is_root: is_root(element) && format.rowset.is_none(),
@@ -41,11 +42,31 @@ impl Query {
         }
     }
 
-    pub async fn run(&self, run: &mut Run<'_, impl Output>) -> Result<(), PageError> {
+    pub fn attributes(&self) -> &'static [&'static str] {
+        &[
+            "rowset-element",
+            "row-element",
+            "id-attribute",
+            "id-attribute-column",
+            "skip-rows",
+            "max-rows",
+            "null-indicator",
+            "tag-case",
+            "bind-params",
+            "include-schema",
+            "date-format",
+        ]
+    }
+
+    pub fn needs(&self) -> Needs {
+        Needs { statements: 1, ..Needs::default() }
+    }
+
+    pub async fn run(&self, run: &mut Run<'_>) -> Result<(), PageError> {
         let skip = self.skip_rows.value(&run.parameters)?.unwrap_or(0);
         let last = self.max_rows.value(&run.parameters)?.map(|max| skip.saturating_add(max));
         let source = run.connection.source()?.clone();
-        let rows = run.connection.stream(self.sql.bind(source.dialect(), &run.parameters, last)).await?;
+        let rows = self.sql.stream(&mut run.connection, &run.parameters, last).await?;
         let writer = RowsetWriter::new(&self.format, rows.columns())
             .map_err(|message| SourceError::new(ErrorKind::Other, source.name(), message))?;
         self.write(rows, writer, skip, last.unwrap_or(i64::MAX), &mut run.out).await
@@ -58,7 +79,7 @@ impl Query {
         mut writer: RowsetWriter<'_>,
         skip: i64,
         last: i64,
-        out: &mut Chunks<'_, impl Output>,
+        out: &mut Chunks<'_>,
     ) -> Result<(), PageError> {
         let mut number = 0;
         while number < last
@@ -86,20 +107,6 @@ impl Query {
 
 fn not_one_row(found: &str) -> PageError {
     PageError::Invalid(format!("this page answers with exactly one row, but its query found {found}"))
-}
-
-fn compile_sql(compiler: &mut Compiler, query: Node) -> Sql {
-    for child in query.children().filter(Node::is_element) {
-        let message = format!("`{}` inside xsql:query is not supported", child.tag_name().name());
-        compiler.error(child.range().start, message, "a query holds only SQL");
-    }
-    let text: String = query.children().filter(Node::is_text).filter_map(|child| child.text()).collect();
-    let bind_params = compiler.optional(query, "bind-params").unwrap_or_default();
-    Sql::compile(&text, &bind_params, query).unwrap_or_else(|error| {
-        let offset = error.offset.map_or(query.range().start, |offset| source_offset(query, &text, offset));
-        compiler.error(offset, error.mistake.message, error.mistake.hint);
-        Sql::default()
-    })
 }
 
 /// An attribute that counts rows. It may hold parameters, and is absent when it comes out empty.

@@ -3,12 +3,14 @@
 mod position;
 mod token;
 
-use mediator_sources::{Dialect, Param, Statement};
+use mediator_sources::{Dialect, Param, Rows, Statement};
 use mediator_xml::roxmltree::Node;
 
 use self::position::{Around, Cast, Clauses};
 use self::token::{Kind, Token};
+use crate::compile::{Compiler, is_content, source_offset};
 use crate::parameter::{Mistake, Parameter, Parameters, Template};
+use crate::run::{Connection, PageError};
 
 #[derive(Debug)]
 pub(crate) struct SqlError {
@@ -55,6 +57,34 @@ enum Value {
 }
 
 impl Sql {
+    /// The query that is the content of `action`.
+    pub fn of_action(compiler: &mut Compiler, action: Node) -> Self {
+        compiler.require_connection(action);
+        for child in action.children().filter(|child| is_content(*child)) {
+            let message =
+                format!("`{}` inside xsql:{} is not supported", child.tag_name().name(), action.tag_name().name());
+            compiler.error(child.range().start, message, "a query holds only SQL");
+        }
+        let text: String = action.children().filter(Node::is_text).filter_map(|child| child.text()).collect();
+        let bind_params = compiler.optional(action, "bind-params").unwrap_or_default();
+        Self::compile(&text, &bind_params, action).unwrap_or_else(|error| {
+            let offset = error.offset.map_or(action.range().start, |offset| source_offset(action, &text, offset));
+            compiler.error(offset, error.mistake.message, error.mistake.hint);
+            Self::default()
+        })
+    }
+
+    /// Runs the query. It may give more rows than the `limit`.
+    pub async fn stream<'c>(
+        &self,
+        connection: &'c mut Connection<'_>,
+        parameters: &Parameters<'_>,
+        limit: Option<i64>,
+    ) -> Result<Rows<'c>, PageError> {
+        let statement = self.bind(connection.source()?.dialect(), parameters, limit);
+        Ok(connection.stream(statement).await?)
+    }
+
     /// `bind_params` names a parameter for each `?`, and `action` supplies the defaults.
     pub fn compile(text: &str, bind_params: &str, action: Node) -> Result<Self, SqlError> {
         let tokens = token::tokens(text)?;
@@ -157,7 +187,7 @@ impl Value {
             Self::Quoted(template) => Param::Text(template.expand(parameters)),
             Self::Bare(parameter) => match parameters.get(parameter) {
                 None => Param::Null,
-                Some(text) if is_number(text) && !matches!(parameter, Parameter::Agent) => Param::Number(text.into()),
+                Some(text) if is_number(text) && !parameter.is_agent() => Param::Number(text.into()),
                 Some(text) => Param::Text(text.into()),
             },
         }

@@ -20,13 +20,11 @@ fn with_sql(sql: &str) -> String {
 #[test]
 fn what_is_not_supported_is_refused() {
     for (content, culprit, message) in [
-        ("<xsql:dml>delete from t</xsql:dml>", "<xsql:dml", "xsql:dml is not supported"),
         ("<xsql:insert-request table='t' transform='a.xsl'/>", "transform", "not supported"),
         ("<xsql:insert-request table='t' commit='no'/>", "commit", "not supported"),
         ("<xsql:insert-request table='{@t}'/>", "table", "parameter in `table`"),
         ("<xsql:insert-request/>", "<xsql:insert", "needs the attribute `table`"),
         ("<xsql:insert-request table='t'>x</xsql:insert-request>", "x<", "no content"),
-        ("<xsql:query date-format='d'>select 1</xsql:query>", "date-format", "not supported"),
         ("<xsql:query error-param='e'>select 1</xsql:query>", "error-param", "not supported"),
         ("<xsql:query include-schema='yes'>select 1</xsql:query>", "include-schema", "not supported"),
         ("<xsql:query tag-case='camel'>select 1</xsql:query>", "tag-case", "cannot be `camel`"),
@@ -128,7 +126,6 @@ fn sql_that_is_not_one_query_of_values_is_refused() {
         ("select E'\\'{@p}'", "E'", "prefix"),
         ("select $1", "$1", "placeholders"),
         ("select ?", "?", "no name for this"),
-        ("select 1 where 1 in ({@ids[]})", "{@ids", "lists"),
         ("select {@m:role}", "{@m:role", "reserved"),
         ("select {@a", "{@a", "never closed"),
         ("select 'a", "'a", "never closed"),

@@ -131,7 +131,13 @@ async fn only_rows_are_taken_and_only_when_writing() {
         }
         let posted = Element::parse("<ROW><id>1</id></ROW>").unwrap();
         assert_eq!(
-            read(&page, Request { posted: Some(&posted), ..Request::default() }, Some(&shop.source)).await.unwrap(),
+            read(
+                &page,
+                Request { posted: Posted::Xml { root: &posted, text: None }, ..Request::default() },
+                Some(&shop.source)
+            )
+            .await
+            .unwrap(),
             r#"<p><xsql-status action="xsql:insert-request" result="No posted document to process"/></p>"#
         );
         assert_eq!(shop.cells("select id from orders", &[]).await, "");

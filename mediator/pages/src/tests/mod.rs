@@ -4,6 +4,7 @@ mod insert;
 mod query;
 
 use std::collections::BTreeMap;
+use std::pin::Pin;
 use std::time::Duration;
 
 use mediator_diagnostic::Diagnostic;
@@ -11,7 +12,7 @@ use mediator_sources::{PluginChoice, Source, SourceSettings, Statement};
 use mediator_xml::Element;
 use tempfile::TempDir;
 
-use crate::{Closed, Output, Page, PageError, Request};
+use crate::{Closed, Output, Page, PageError, Posted, Request};
 
 const NAMESPACES: &str = r#"xmlns:xsql="urn:oracle-xsql" xmlns:m="urn:mediator""#;
 
@@ -47,21 +48,25 @@ fn body(output: &str) -> String {
 }
 
 #[derive(Default)]
-struct Recorder(Vec<(String, bool)>);
+struct Recorder(Vec<String>);
 
 impl Output for Recorder {
-    async fn send(&mut self, chunk: String, last: bool) -> Result<(), Closed> {
-        self.0.push((chunk, last));
-        Ok(())
+    fn send(&mut self, chunk: Vec<u8>) -> Pin<Box<dyn Future<Output = Result<(), Closed>> + Send + '_>> {
+        self.0.push(String::from_utf8(chunk).unwrap());
+        Box::pin(async { Ok(()) })
     }
 }
 
-/// Reads a page that is small enough to come as one chunk.
-async fn read(page: &Page, request: Request<'_>, source: Option<&Source>) -> Result<String, PageError> {
+/// The chunks of a page's output.
+async fn chunks(page: &Page, request: Request<'_>, source: Option<&Source>) -> Result<Vec<String>, PageError> {
     let mut out = Recorder::default();
-    page.read(&request, source, &mut out).await.inspect_err(|_| assert!(out.0.is_empty()))?;
-    let [(chunk, true)] = &out.0[..] else { panic!("not one last chunk: {:?}", out.0) };
-    Ok(body(chunk))
+    let last = page.read(&request, source, &mut out).await?;
+    out.0.push(last);
+    Ok(out.0)
+}
+
+async fn read(page: &Page, request: Request<'_>, source: Option<&Source>) -> Result<String, PageError> {
+    Ok(body(&chunks(page, request, source).await?.concat()))
 }
 
 struct Shop {
@@ -126,7 +131,12 @@ impl Shop {
     async fn post(&self, page: &Page, document: &str) -> Result<String, PageError> {
         let posted = Element::parse(document).unwrap();
         let mut tx = self.source.begin();
-        let output = page.write(&Request { posted: Some(&posted), ..Request::default() }, Some(&mut tx)).await?;
+        let output = page
+            .write(
+                &Request { posted: Posted::Xml { root: &posted, text: Some(document) }, ..Request::default() },
+                Some(&mut tx),
+            )
+            .await?;
         tx.commit().await.unwrap();
         Ok(body(&output))
     }

@@ -136,12 +136,10 @@ fn counting_to(last: u64) -> String {
 #[tokio::test]
 async fn a_large_result_comes_in_chunks() {
     for shop in Shop::both().await {
-        let mut out = Recorder::default();
-        query("", &counting_to(100_000)).read(&Request::default(), Some(&shop.source), &mut out).await.unwrap();
-        assert!(out.0.iter().all(|(chunk, _)| chunk.len() < 65 << 10));
-        assert_eq!(out.0.iter().position(|(_, last)| *last), Some(out.0.len() - 1));
+        let out = chunks(&query("", &counting_to(100_000)), Request::default(), Some(&shop.source)).await.unwrap();
+        assert!(out.iter().all(|chunk| chunk.len() < 65 << 10));
         let rows: String = (1..=100_000).map(|i| format!(r#"<ROW num="{i}"><i>{i}</i></ROW>"#)).collect();
-        let output: String = out.0.into_iter().map(|(chunk, _)| chunk).collect();
+        let output = out.concat();
         assert!(body(&output) == format!("<ROWSET>{rows}</ROWSET>"));
     }
 }
@@ -152,8 +150,8 @@ async fn a_large_result_comes_in_chunks() {
 async fn a_query_stops_when_its_output_takes_no_more() {
     struct Gone;
     impl Output for Gone {
-        async fn send(&mut self, _: String, _: bool) -> Result<(), Closed> {
-            Err(Closed)
+        fn send(&mut self, _: Vec<u8>) -> Pin<Box<dyn Future<Output = Result<(), Closed>> + Send + '_>> {
+            Box::pin(async { Err(Closed) })
         }
     }
     for (shop, rows) in Shop::both().await.into_iter().zip([20_000, 2_000_000_000]) {

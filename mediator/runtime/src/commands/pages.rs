@@ -25,7 +25,7 @@ impl Runtime {
         page.connection().map(|name| self.sources.get(name)).transpose()
     }
 
-    pub async fn read_page(&self, page: &Page, request: &Request<'_>, out: &mut impl Output) -> Result<(), Error> {
+    pub async fn read_page(&self, page: &Page, request: &Request<'_>, out: &mut dyn Output) -> Result<String, Error> {
         Ok(page.read(request, self.source_for(page)?, out).await?)
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use mediator_app::{Agent, App};
 use mediator_engine::{Accepted, Input, OpenActivity};
-use mediator_pages::{Page, PageError, Request, consumes};
+use mediator_pages::{Page, PageError, Posted, Request, consumes};
 use mediator_repository::{ActivityChange, ActivityRecord, Outcome};
 
 use super::activities::finished;
@@ -206,7 +206,7 @@ impl Runtime {
         let request = Request {
             parameters: job.submission.page.as_ref().map_or(&[], |page| &page.parameters),
             agent: Some(&job.agent.name),
-            posted: Some(job.submission.message.root()),
+            posted: Posted::Xml { root: job.submission.message.root(), text: None },
             flow: &job.flow,
         };
         let mut output = None;

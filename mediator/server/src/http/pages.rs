@@ -1,6 +1,7 @@
 //! `/{path}.xsql`: a page, streamed when it only reads.
 
 use std::io;
+use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -75,7 +76,15 @@ pub async fn serve(State(runtime): Shared, request: Request) -> Outcome {
 impl Visit {
     fn request(&self) -> mediator_pages::Request<'_> {
         let agent = self.agent.as_ref().map(|agent| agent.name.as_str());
-        mediator_pages::Request { parameters: &self.parameters, agent, posted: self.posted.as_ref(), flow: &self.flow }
+        mediator_pages::Request {
+            parameters: &self.parameters,
+            agent,
+            posted: self
+                .posted
+                .as_ref()
+                .map_or(mediator_pages::Posted::Nothing, |root| mediator_pages::Posted::Xml { root, text: None }),
+            flow: &self.flow,
+        }
     }
 
     async fn write(self) -> Outcome {
@@ -102,7 +111,11 @@ impl Visit {
     async fn stream(self, path: String) -> Outcome {
         let (sender, mut receiver) = mpsc::channel(2);
         let mut pipe = Pipe { sender, patience: self.runtime.config().limits.slow_client };
-        let mut running = Box::pin(async move { self.runtime.read_page(&self.page, &self.request(), &mut pipe).await });
+        let mut running = Box::pin(async move {
+            let last = self.runtime.read_page(&self.page, &self.request(), &mut pipe).await?;
+            pipe.sender.send_timeout((last.into_bytes(), true), pipe.patience).await.ok();
+            Ok::<_, Error>(())
+        });
         // Most pages are one chunk, and need no task of their own.
         let first = tokio::select! {
             biased;
@@ -125,7 +138,7 @@ impl Visit {
 }
 
 /// Text, and whether it is the last.
-type Chunk = (String, bool);
+type Chunk = (Vec<u8>, bool);
 
 fn chunked(first: Chunk, mut receiver: mpsc::Receiver<Chunk>) -> Body {
     let (mut pending, mut complete) = (Some(first), false);
@@ -149,7 +162,7 @@ struct Pipe {
 }
 
 impl Output for Pipe {
-    async fn send(&mut self, chunk: String, last: bool) -> Result<(), Closed> {
-        self.sender.send_timeout((chunk, last), self.patience).await.map_err(|_| Closed)
+    fn send(&mut self, chunk: Vec<u8>) -> Pin<Box<dyn Future<Output = Result<(), Closed>> + Send + '_>> {
+        Box::pin(async { self.sender.send_timeout((chunk, false), self.patience).await.map_err(|_| Closed) })
     }
 }

@@ -121,6 +121,8 @@ impl From<Error> for Problem {
             Code::InstanceEnded => (StatusCode::CONFLICT, "instance-ended"),
             Code::InstanceHeld => (StatusCode::CONFLICT, "instance-held"),
             Code::Invalid => (StatusCode::UNPROCESSABLE_ENTITY, "invalid"),
+            Code::NeedsPost => (StatusCode::METHOD_NOT_ALLOWED, "method-not-allowed"),
+            Code::PageFailed => (StatusCode::INTERNAL_SERVER_ERROR, "page-failed"),
             Code::SourceRefused => (StatusCode::UNPROCESSABLE_ENTITY, "source-refused"),
             Code::SourceFailed => (StatusCode::INTERNAL_SERVER_ERROR, "source-failed"),
             Code::CommitInDoubt => (StatusCode::INTERNAL_SERVER_ERROR, "commit-in-doubt"),

@@ -4,8 +4,8 @@ use mediator_xml::roxmltree::Node;
 
 use super::refuse_as_root;
 use crate::compile::{Compiler, Unsupported};
-use crate::parameter::{Parameters, check_name, value_of};
-use crate::run::Request;
+use crate::parameter::{Parameters, Setting, check_name, value_of};
+use crate::run::{PageError, Request};
 
 const UNSUPPORTED: &[Unsupported] = &[
     Unsupported { name: "value", except: None, hint: "the value is that of the variable named by `variable`" },
@@ -13,12 +13,12 @@ const UNSUPPORTED: &[Unsupported] = &[
 ];
 
 #[derive(Debug)]
-pub(crate) struct SetPageParam {
+pub(crate) struct FlowParam {
     name: String,
     variable: String,
 }
 
-impl SetPageParam {
+impl FlowParam {
     pub fn compile(compiler: &mut Compiler, element: Node) -> Self {
         refuse_as_root(compiler, element, "it gives no element");
         compiler.refuse_unsupported(element, UNSUPPORTED);
@@ -31,7 +31,9 @@ impl SetPageParam {
         Self { variable: compiler.optional(element, "variable").unwrap_or_else(|| name.clone()), name }
     }
 
-    pub fn run<'a>(&'a self, request: &Request<'a>, parameters: &mut Parameters<'a>) {
-        parameters.set(&self.name, value_of(request.flow, &self.variable));
+    pub fn run(&self, request: &Request, parameters: &mut Parameters) -> Result<(), PageError> {
+        let values = value_of(request.flow, &self.variable).map(str::to_owned).into_iter().collect();
+        parameters.scope.private.insert(self.name.clone(), Setting::Values(values));
+        parameters.check_listed()
     }
 }

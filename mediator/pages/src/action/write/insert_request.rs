@@ -3,10 +3,10 @@
 use mediator_sources::{find_name, insert_rows};
 use mediator_xml::{Element, roxmltree::Node, unescape_name};
 
-use super::push_status;
 use crate::MEDIATOR;
+use crate::action::push_status;
 use crate::compile::{Compiler, Unsupported};
-use crate::output::Output;
+use crate::needs::Needs;
 use crate::rowset::TagCase;
 use crate::run::{PageError, Run, is_activity};
 
@@ -30,6 +30,8 @@ pub(crate) struct InsertRequest {
 impl InsertRequest {
     pub fn compile(compiler: &mut Compiler, element: Node) -> Self {
         compiler.require_connection(element);
+        compiler.refuse_content(element);
+        compiler.refuse_reserved(element, &["from"]);
         compiler.refuse_unsupported(element, UNSUPPORTED);
         // Checked, but it changes nothing: elements match columns in any case.
         TagCase::compile(compiler, element);
@@ -43,6 +45,14 @@ impl InsertRequest {
         Self { table: compiler.required(element, "table"), columns, from }
     }
 
+    pub fn attributes(&self) -> &'static [&'static str] {
+        &["table", "columns", "tag-case", "transform", "commit", "commit-batch-size", "date-format"]
+    }
+
+    pub fn needs(&self) -> Needs {
+        Needs { writes: true, ..Needs::default() }
+    }
+
     /// Whether `m:from` asks for this very element.
     pub fn names(&self, element: &Element) -> bool {
         self.from.as_ref() == Some(&element.name.local)
@@ -54,14 +64,14 @@ impl InsertRequest {
         self.columns.as_ref().is_none_or(|columns| find_name(&name, columns.iter().map(String::as_str)).is_some())
     }
 
-    pub async fn run(&self, run: &mut Run<'_, impl Output>) -> Result<(), PageError> {
-        let Some(posted) = run.request.posted else {
+    pub async fn run(&self, run: &mut Run<'_>) -> Result<(), PageError> {
+        let Some(posted) = run.posted() else {
             push_status(&mut run.out.text, ACTION, "result", "No posted document to process");
             return Ok(());
         };
-        let rows = self.rows(posted);
+        let rows = self.rows(&posted);
         if !rows.is_empty() {
-            insert_rows(run.connection.transaction()?, &self.table, &rows, self.columns.as_deref()).await?;
+            insert_rows(run.writing()?, &self.table, &rows, self.columns.as_deref()).await?;
         }
         push_status(&mut run.out.text, ACTION, "rows", &rows.len().to_string());
         Ok(())
