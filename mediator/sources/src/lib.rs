@@ -3,6 +3,7 @@
 //! A [`Source`] keeps a few shared, read-only connections for quick reads. Transactions and heavy reads each lease
 //! one of the rest. Only `plugin` touches the C table.
 
+mod action;
 mod collection;
 mod dialect;
 mod error;
@@ -21,6 +22,7 @@ mod transaction;
 mod values;
 mod weights;
 
+pub use action::Action;
 pub use collection::Collection;
 pub use dialect::{Dialect, Family};
 pub use error::{CommitError, ErrorKind, SourceError};

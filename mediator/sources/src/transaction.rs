@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::{fmt, mem};
 
-use mediator_plugin_abi::MEDIATOR_CAN_TRANSACT;
+use mediator_plugin_abi::{MEDIATOR_CAN_SQL, MEDIATOR_CAN_TRANSACT};
 
+use crate::action::xml_of;
 use crate::error::Failure;
 use crate::plugin::{Operation, Reply, Request, Scope};
 use crate::pool::{Lease, Purpose};
-use crate::{CommitError, ErrorKind, Journal, Outcome, Rows, Source, SourceError, Statement, Table};
+use crate::{Action, CommitError, ErrorKind, Journal, Outcome, Rows, Source, SourceError, Statement, Table};
 
 /// Dropping it rolls back. After an error, or a call that was not awaited to its end, it can only be dropped.
 pub struct Transaction {
@@ -61,7 +62,9 @@ impl Transaction {
 
     /// Runs the statements in one round trip, up to the first error. With none, it only begins.
     pub async fn execute(&mut self, statements: Vec<Statement>) -> Result<Vec<Outcome>, SourceError> {
-        if statements.is_empty() && self.opening.is_none() && matches!(self.state, State::Open(_)) {
+        // Without SQL, it is the first action that begins.
+        let need_not_begin = matches!(self.state, State::Open(_)) || !self.source.0.plugin.has(MEDIATOR_CAN_SQL);
+        if statements.is_empty() && self.opening.is_none() && need_not_begin {
             return Ok(Vec::new());
         }
         let skipped = usize::from(self.opening.is_some());
@@ -79,6 +82,26 @@ impl Transaction {
         Ok(Rows::in_transaction(reply, self))
     }
 
+    /// Runs a plugin's handler. What it gives need not be well-formed. One that writes is journalled.
+    pub async fn act(&mut self, action: Action) -> Result<String, SourceError> {
+        if !action.may_write && !self.source.0.plugin.has(MEDIATOR_CAN_TRANSACT) {
+            return self.source.act(action).await;
+        }
+        self.source.require_handler(&action.handler)?;
+        if action.may_write && matches!(self.purpose, Purpose::Reading) {
+            return Err(self.source.read_only(&action));
+        }
+        if self.opening.is_some() {
+            self.execute(Vec::new()).await?;
+        }
+        let action = Arc::new(action);
+        let xml = xml_of(self.call(Operation::Act(self.next_scope(), action.clone())).await?);
+        if let Some(journal) = self.journal.as_mut().filter(|_| action.may_write) {
+            journal.record_action(&action, &xml);
+        }
+        Ok(xml)
+    }
+
     /// Says that a statement may create, alter or drop tables, which other connections see only after the commit.
     pub fn alters_tables(&mut self) {
         self.alters_tables = true;
@@ -94,7 +117,7 @@ impl Transaction {
         self.source.described(reply)
     }
 
-    /// From now on, records what [`Transaction::execute`] runs.
+    /// From now on, records what [`Transaction::execute`] and [`Transaction::act`] write.
     pub fn keep_journal(&mut self) {
         self.journal.get_or_insert_default();
     }
@@ -104,9 +127,9 @@ impl Transaction {
         self.journal.as_mut().map(mem::take).unwrap_or_default()
     }
 
-    /// Runs a journal's statements again. False if an outcome differs from the one recorded.
+    /// Runs a journal again. False if an outcome differs from the one recorded.
     pub async fn replay(&mut self, journal: &Journal) -> Result<bool, SourceError> {
-        Ok(journal.matches(&self.execute(journal.statements()).await?))
+        journal.replay(self).await
     }
 
     pub async fn commit(self) -> Result<(), CommitError> {
@@ -143,12 +166,7 @@ impl Transaction {
     ) -> Result<(Arc<Request>, Reply), SourceError> {
         let has_opening = self.opening.is_some();
         statements.splice(..0, self.opening.take());
-        let scope = match (&self.state, self.purpose) {
-            (State::NotBegun, Purpose::Reading) => Scope::BeginRead,
-            (State::NotBegun, Purpose::Writing) => Scope::BeginWrite,
-            _ => Scope::Continue,
-        };
-        let request = Arc::new(Request { scope, stream, statements });
+        let request = Arc::new(Request { scope: self.next_scope(), stream, statements });
         let mut result = self.call(Operation::Execute(request.clone())).await;
         self.opening_failed = false;
         if has_opening && let Err(error) = &mut result {
@@ -156,6 +174,14 @@ impl Transaction {
             error.statement = error.statement.and_then(|index| index.checked_sub(1));
         }
         Ok((request, result?))
+    }
+
+    fn next_scope(&self) -> Scope {
+        match (&self.state, self.purpose) {
+            (State::NotBegun, Purpose::Reading) => Scope::BeginRead,
+            (State::NotBegun, Purpose::Writing) => Scope::BeginWrite,
+            _ => Scope::Continue,
+        }
     }
 
     async fn call(&mut self, operation: Operation) -> Result<Reply, SourceError> {

@@ -41,7 +41,7 @@ const struct MediatorPlugin *mediator_plugin(void);
 // The plugin runs SQL: it has `execute`, `fetch`, `rollback` and `describe`.
 #define MEDIATOR_CAN_SQL 1
 
-// The plugin has transactions, and `commit`.
+// The plugin has transactions, with `commit` and `rollback`.
 #define MEDIATOR_CAN_TRANSACT 2
 
 // Calls block, and complete before they return. The host gives each connection a thread.
@@ -52,6 +52,9 @@ const struct MediatorPlugin *mediator_plugin(void);
 
 // The source has one writer at a time, so the host queues writing transactions.
 #define MEDIATOR_ONE_WRITER 16
+
+// The plugin serves a page's `xsql:action`: it has `action_names` and `act`.
+#define MEDIATOR_CAN_ACT 32
 
 // The source has PostgreSQL's SQL, types and catalogs.
 #define MEDIATOR_LIKE_POSTGRES 65536
@@ -161,7 +164,7 @@ typedef struct MediatorText {
   size_t length;
 } MediatorText;
 
-// A key of the source's section in `mediator.toml`, with its value.
+// A name with its value, such as a key of the source's section in `mediator.toml`.
 typedef struct MediatorSetting {
   struct MediatorText key;
   struct MediatorText value;
@@ -227,7 +230,7 @@ typedef struct MediatorReply {
   size_t size;
   // Null on success.
   const struct MediatorError *error;
-  // From `execute`, one for each statement; from `fetch`, one.
+  // From `execute`, one for each statement; from `fetch` and `act`, one.
   const struct MediatorOutcome *outcomes;
   size_t outcome_count;
   // The last outcome may have further rows, which `fetch` gives.
@@ -266,6 +269,31 @@ typedef struct MediatorRequest {
   const struct MediatorStatement *statements;
   size_t statement_count;
 } MediatorRequest;
+
+// One `xsql:action` of a page.
+typedef struct MediatorAction {
+  size_t size;
+  // A `MEDIATOR_SCOPE_` constant. It is always `MEDIATOR_SCOPE_READ` without `MEDIATOR_CAN_TRANSACT`.
+  uint32_t scope;
+  // The page declares that the handler writes. Without this it must not, whatever the scope.
+  bool may_write;
+  // One of `action_names`.
+  struct MediatorText handler;
+  // The element as an XML document. Parameters have been put into its attributes and text, escaped.
+  struct MediatorText element;
+  // The same element's attributes that have no namespace, as plain text.
+  const struct MediatorSetting *attributes;
+  size_t attribute_count;
+  // The text inside the same element, as plain text.
+  struct MediatorText text;
+  // The page's parameters. The name of an array is repeated. A client may have chosen any of them.
+  const struct MediatorSetting *parameters;
+  size_t parameter_count;
+  // The caller's name; empty if nobody is signed in.
+  struct MediatorText agent;
+  // The posted XML document; empty if there is none.
+  struct MediatorText posted;
+} MediatorAction;
 
 // What the exported function `mediator_plugin` returns. It lives as long as the process.
 typedef struct MediatorPlugin {
@@ -307,6 +335,11 @@ typedef struct MediatorPlugin {
   void (*rollback)(struct MediatorConnection *connection, struct MediatorCompletion done);
   // Finds a table or view by its name as a user types it: exactly, or else in any case; perhaps `schema.table`.
   void (*describe)(struct MediatorConnection *connection, struct MediatorText name, struct MediatorCompletion done);
+  // The handlers that `act` serves, separated by spaces. The host refuses others.
+  struct MediatorText action_names;
+  // Runs a handler, on a connection that is not shared. Answers with one outcome without columns or rows, whose
+  // `text` is what takes the element's place: any number of XML elements and text, without a declaration.
+  void (*act)(struct MediatorConnection *connection, const struct MediatorAction *action, struct MediatorCompletion done);
 } MediatorPlugin;
 
 #endif /* MEDIATOR_PLUGIN_H */

@@ -8,7 +8,7 @@ pub const MEDIATOR_ABI_VERSION: u32 = 1;
 
 /// The plugin runs SQL: it has `execute`, `fetch`, `rollback` and `describe`.
 pub const MEDIATOR_CAN_SQL: u64 = 1;
-/// The plugin has transactions, and `commit`.
+/// The plugin has transactions, with `commit` and `rollback`.
 pub const MEDIATOR_CAN_TRANSACT: u64 = 2;
 /// Calls block, and complete before they return. The host gives each connection a thread.
 pub const MEDIATOR_BLOCKS: u64 = 4;
@@ -16,6 +16,8 @@ pub const MEDIATOR_BLOCKS: u64 = 4;
 pub const MEDIATOR_PIPELINES: u64 = 8;
 /// The source has one writer at a time, so the host queues writing transactions.
 pub const MEDIATOR_ONE_WRITER: u64 = 16;
+/// The plugin serves a page's `xsql:action`: it has `action_names` and `act`.
+pub const MEDIATOR_CAN_ACT: u64 = 32;
 /// The source has PostgreSQL's SQL, types and catalogs.
 pub const MEDIATOR_LIKE_POSTGRES: u64 = 65536;
 /// The source has SQLite's SQL, and like it stores a value of any type in any column.
@@ -91,7 +93,7 @@ pub struct Text {
     pub length: usize,
 }
 
-/// A key of the source's section in `mediator.toml`, with its value.
+/// A name with its value, such as a key of the source's section in `mediator.toml`.
 #[repr(C)]
 pub struct Setting {
     pub key: Text,
@@ -135,6 +137,32 @@ pub struct Request {
     pub stream: bool,
     pub statements: *const Statement,
     pub statement_count: usize,
+}
+
+/// One `xsql:action` of a page.
+#[repr(C)]
+pub struct Action {
+    pub size: usize,
+    /// A `MEDIATOR_SCOPE_` constant. It is always `MEDIATOR_SCOPE_READ` without `MEDIATOR_CAN_TRANSACT`.
+    pub scope: u32,
+    /// The page declares that the handler writes. Without this it must not, whatever the scope.
+    pub may_write: bool,
+    /// One of `action_names`.
+    pub handler: Text,
+    /// The element as an XML document. Parameters have been put into its attributes and text, escaped.
+    pub element: Text,
+    /// The same element's attributes that have no namespace, as plain text.
+    pub attributes: *const Setting,
+    pub attribute_count: usize,
+    /// The text inside the same element, as plain text.
+    pub text: Text,
+    /// The page's parameters. The name of an array is repeated. A client may have chosen any of them.
+    pub parameters: *const Setting,
+    pub parameter_count: usize,
+    /// The caller's name; empty if nobody is signed in.
+    pub agent: Text,
+    /// The posted XML document; empty if there is none.
+    pub posted: Text,
 }
 
 #[repr(C)]
@@ -192,7 +220,7 @@ pub struct Reply {
     pub size: usize,
     /// Null on success.
     pub error: *const Error,
-    /// From `execute`, one for each statement; from `fetch`, one.
+    /// From `execute`, one for each statement; from `fetch` and `act`, one.
     pub outcomes: *const Outcome,
     pub outcome_count: usize,
     /// The last outcome may have further rows, which `fetch` gives.
@@ -256,6 +284,12 @@ pub struct Plugin {
     pub rollback: Option<unsafe extern "C" fn(connection: *mut Connection, done: Completion)>,
     /// Finds a table or view by its name as a user types it: exactly, or else in any case; perhaps `schema.table`.
     pub describe: Option<unsafe extern "C" fn(connection: *mut Connection, name: Text, done: Completion)>,
+
+    /// The handlers that `act` serves, separated by spaces. The host refuses others.
+    pub action_names: Text,
+    /// Runs a handler, on a connection that is not shared. Answers with one outcome without columns or rows, whose
+    /// `text` is what takes the element's place: any number of XML elements and text, without a declaration.
+    pub act: Option<unsafe extern "C" fn(connection: *mut Connection, action: *const Action, done: Completion)>,
 }
 
 // SAFETY: a table is never changed, and points only at constant text and at functions.

@@ -1,18 +1,22 @@
 //! For a plugin written as plain blocking code. The host gives each connection a thread.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use crate::nonblocking::{self, Call, Operation, Outcome, Reply, Request, Scope};
+use crate::nonblocking::{self, ActionCall, Call, Operation, Outcome, Reply, Request, Scope};
 pub use crate::spool::RowWriter;
 use crate::spool::{Overflow, Spool};
-use crate::{Declaration, Error, Result, Settings, Statement, Table};
+use crate::{Action, Declaration, Error, Result, Settings, Statement, Table};
 
 /// One configured source.
 pub trait Plugin: Sized + Send + Sync + 'static {
     const DECLARATION: Declaration;
     /// One of the `MEDIATOR_LIKE_` flags of [`crate::abi`], if the source is of such a family.
     const FAMILY: u64 = 0;
+    /// The handlers that [`Connection::act`] serves, separated by spaces.
+    const ACTIONS: &'static str = "";
+    /// Which of `MEDIATOR_CAN_SQL` and `MEDIATOR_CAN_TRANSACT` it does not have. The host then never asks for that.
+    const LACKS: u64 = 0;
     type Connection: Connection;
 
     /// Checks the settings, without connecting.
@@ -44,11 +48,19 @@ pub trait Connection: Send + 'static {
 
     /// Finds a table or view by its name as a user types it: exactly, or else in any case; perhaps `schema.table`.
     fn describe(&mut self, name: &str) -> Result<Table>;
+
+    /// Runs one of [`Plugin::ACTIONS`], in the transaction if there is one, and gives the XML that takes the element's
+    /// place.
+    fn act(&mut self, action: &Action<'_>) -> Result<String> {
+        Err(action.unserved())
+    }
 }
 
 impl<P: Plugin> nonblocking::Plugin for P {
     const DECLARATION: Declaration = P::DECLARATION;
     const FAMILY: u64 = <P as Plugin>::FAMILY;
+    const ACTIONS: &'static str = <P as Plugin>::ACTIONS;
+    const LACKS: u64 = <P as Plugin>::LACKS;
     const BLOCKS: bool = true;
     type Connection = Adapter<P>;
 
@@ -83,6 +95,14 @@ impl<P: Plugin> nonblocking::Connection for Adapter<P> {
         call.finish(result);
     }
 
+    fn act(&self, call: ActionCall) {
+        let result = match &mut *self.session() {
+            Some(session) => session.enter(call.scope()).and_then(|()| session.connection.act(&call.action())),
+            None => Err(Error::lost("it is not connected")),
+        };
+        call.finish(result);
+    }
+
     fn cancel(&self) {
         self.cancelled.store(true, Ordering::Relaxed);
         if let Some(cancel) = self.canceller.get() {
@@ -92,9 +112,13 @@ impl<P: Plugin> nonblocking::Connection for Adapter<P> {
 }
 
 impl<P: Plugin> Adapter<P> {
-    fn perform(&self, operation: Operation<'_>) -> Result<Reply> {
+    fn session(&self) -> MutexGuard<'_, Option<Session<P::Connection>>> {
         // After a panic, the host only disconnects.
-        let mut slot = self.session.lock().unwrap_or_else(PoisonError::into_inner);
+        self.session.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn perform(&self, operation: Operation<'_>) -> Result<Reply> {
+        let mut slot = self.session();
         match (operation, &mut *slot) {
             (Operation::Disconnect, _) => *slot = None,
             (Operation::Connect, _) => {

@@ -1,10 +1,14 @@
 //! Write a Mediator plugin in safe Rust: implement [`blocking::Plugin`], or [`nonblocking::Plugin`] for an
-//! asynchronous driver, and call [`export!`] in a `cdylib`. No panic leaves the plugin.
+//! asynchronous driver, or [`handlers::Plugin`] for page actions alone, and call [`export!`] in a `cdylib`. No panic
+//! leaves the plugin.
 
+#[allow(unsafe_code)]
+mod action;
 pub mod blocking;
 #[allow(unsafe_code)]
 mod call;
 mod error;
+pub mod handlers;
 pub mod nonblocking;
 mod reply;
 #[allow(unsafe_code)]
@@ -18,6 +22,7 @@ mod tests;
 
 use std::time::Duration;
 
+pub use action::{Action, escape};
 pub use error::{Error, ErrorKind, Result};
 pub use mediator_plugin_abi as abi;
 pub use reply::{Batch, Column, Kind, Table, Values};

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+pub use crate::action::ActionCall;
 pub use crate::call::{Call, Operation};
 pub use crate::reply::{Outcome, Reply};
 pub use crate::request::{Request, Scope};
@@ -12,6 +13,10 @@ pub trait Plugin: Sized + Send + Sync + 'static {
     const DECLARATION: Declaration;
     /// One of the `MEDIATOR_LIKE_` flags of [`crate::abi`], if the source is of such a family.
     const FAMILY: u64 = 0;
+    /// The handlers that [`Connection::act`] serves, separated by spaces.
+    const ACTIONS: &'static str = "";
+    /// Which of `MEDIATOR_CAN_SQL` and `MEDIATOR_CAN_TRANSACT` it does not have. The host then never asks for that.
+    const LACKS: u64 = 0;
     /// True only for a [`crate::blocking::Plugin`].
     #[doc(hidden)]
     const BLOCKS: bool = false;
@@ -29,6 +34,12 @@ pub trait Plugin: Sized + Send + Sync + 'static {
 pub trait Connection: Send + Sync + 'static {
     /// Must not block.
     fn submit(&self, call: Call);
+
+    /// Runs one of [`Plugin::ACTIONS`]. Must not block.
+    fn act(&self, call: ActionCall) {
+        let error = call.action().unserved();
+        call.finish(Err(error));
+    }
 
     /// Makes running and later calls end soon. Must not block.
     fn cancel(&self);

@@ -21,11 +21,10 @@ impl<'a> Settings<'a> {
     pub(crate) unsafe fn new(raw: &'a abi::Settings) -> Settings<'a> {
         // SAFETY: the caller's promise.
         unsafe {
-            let options = abi::array(raw.options, raw.option_count);
             Settings {
                 folder: Path::new(text(raw.folder)),
                 timeout: Duration::from_millis(raw.timeout_milliseconds),
-                options: options.iter().map(|option| (text(option.key), text(option.value))).collect(),
+                options: pairs(raw.options, raw.option_count),
             }
         }
     }
@@ -52,6 +51,17 @@ pub enum Scope {
     Continue,
 }
 
+impl Scope {
+    pub(crate) fn from_code(code: u32) -> Scope {
+        match code {
+            abi::MEDIATOR_SCOPE_BEGIN_READ => Scope::BeginRead,
+            abi::MEDIATOR_SCOPE_BEGIN_WRITE => Scope::BeginWrite,
+            abi::MEDIATOR_SCOPE_CONTINUE => Scope::Continue,
+            _ => Scope::Read,
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub scope: Scope,
@@ -64,12 +74,7 @@ impl<'a> Request<'a> {
     /// # Safety
     /// All that `raw` points at must be valid for `'a`.
     pub(crate) unsafe fn new(raw: &'a abi::Request) -> Request<'a> {
-        let scope = match raw.scope {
-            abi::MEDIATOR_SCOPE_BEGIN_READ => Scope::BeginRead,
-            abi::MEDIATOR_SCOPE_BEGIN_WRITE => Scope::BeginWrite,
-            abi::MEDIATOR_SCOPE_CONTINUE => Scope::Continue,
-            _ => Scope::Read,
-        };
+        let scope = Scope::from_code(raw.scope);
         // SAFETY: the caller's promise.
         Request { scope, stream: raw.stream, statements: unsafe { abi::array(raw.statements, raw.statement_count) } }
     }
@@ -132,4 +137,11 @@ pub enum Param<'a> {
 pub(crate) unsafe fn text<'a>(text: abi::Text) -> &'a str {
     // SAFETY: the caller's promise; by the header, the host's text is UTF-8.
     unsafe { str::from_utf8_unchecked(text.bytes()) }
+}
+
+/// # Safety
+/// The array and its text must come from the host, and be valid for `'a`.
+pub(crate) unsafe fn pairs<'a>(first: *const abi::Setting, count: usize) -> Vec<(&'a str, &'a str)> {
+    // SAFETY: the caller's promise.
+    unsafe { abi::array(first, count).iter().map(|pair| (text(pair.key), text(pair.value))).collect() }
 }

@@ -8,17 +8,19 @@ use mediator_plugin_abi as abi;
 
 use crate::Settings;
 use crate::call::{Call, Lent};
-use crate::nonblocking::{Connection, Plugin, Reply};
+use crate::nonblocking::{ActionCall, Connection, Plugin, Reply};
 
 /// The table that [`crate::export!`] exports. A host may also link it in.
 pub const fn table<P: Plugin>() -> abi::Plugin {
     let declaration = P::DECLARATION;
     let threading = if P::BLOCKS { abi::MEDIATOR_BLOCKS } else { abi::MEDIATOR_PIPELINES };
     let writers = if declaration.one_writer { abi::MEDIATOR_ONE_WRITER } else { 0 };
+    let actions = if P::ACTIONS.is_empty() { 0 } else { abi::MEDIATOR_CAN_ACT };
+    let usual = (abi::MEDIATOR_CAN_SQL | abi::MEDIATOR_CAN_TRANSACT) & !P::LACKS;
     abi::Plugin {
         size: size_of::<abi::Plugin>(),
         version: abi::MEDIATOR_ABI_VERSION,
-        capabilities: abi::MEDIATOR_CAN_SQL | abi::MEDIATOR_CAN_TRANSACT | threading | writers | P::FAMILY,
+        capabilities: usual | actions | threading | writers | P::FAMILY,
         option_keys: abi::Text::new(declaration.option_keys),
         placeholder: abi::Text::new(declaration.placeholder),
         quote: abi::Text::new(declaration.quote),
@@ -34,6 +36,8 @@ pub const fn table<P: Plugin>() -> abi::Plugin {
         commit: Some(commit::<P>),
         rollback: Some(rollback::<P>),
         describe: Some(describe::<P>),
+        action_names: abi::Text::new(P::ACTIONS),
+        act: Some(act::<P>),
     }
 }
 
@@ -107,6 +111,15 @@ unsafe extern "C" fn rollback<P: Plugin>(connection: *mut abi::Connection, done:
 unsafe extern "C" fn describe<P: Plugin>(connection: *mut abi::Connection, name: abi::Text, done: abi::Completion) {
     // SAFETY: the host's own arguments.
     unsafe { submit::<P>(connection, Lent::Describe(name), done) }
+}
+
+unsafe extern "C" fn act<P: Plugin>(
+    connection: *mut abi::Connection,
+    action: *const abi::Action,
+    done: abi::Completion,
+) {
+    // SAFETY: the host's own arguments; `new_connection` made the handle, and it is not disconnected.
+    catch(|| unsafe { (*connection.cast::<P::Connection>()).act(ActionCall::new(action, done)) });
 }
 
 unsafe extern "C" fn disconnect<P: Plugin>(connection: *mut abi::Connection, done: abi::Completion) {

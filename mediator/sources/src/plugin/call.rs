@@ -6,11 +6,11 @@ use std::sync::Arc;
 use mediator_plugin_abi as abi;
 use tokio::sync::oneshot;
 
-use super::code_of_kind;
+use super::lent::{LentAction, LentRequest};
 use super::library::Plugin;
 use super::reply::{self, Expected, Reply};
 use crate::error::Failure;
-use crate::{Param, Statement};
+use crate::{Action, Statement};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u32)]
@@ -36,10 +36,21 @@ pub(crate) enum Operation {
     Commit,
     Rollback,
     Describe(Arc<str>),
+    Act(Scope, Arc<Action>),
     /// Keeps its argument alive until the plugin has let go.
     Disconnect {
         _held: Arc<dyn Send + Sync>,
     },
+}
+
+impl Operation {
+    pub fn scope(&self) -> Option<Scope> {
+        match self {
+            Operation::Execute(request) => Some(request.scope),
+            Operation::Act(scope, _) => Some(*scope),
+            _ => None,
+        }
+    }
 }
 
 pub(super) type Answer = oneshot::Receiver<Result<Reply, Failure>>;
@@ -53,7 +64,12 @@ pub(super) struct Call {
 
 struct Pending {
     call: Call,
-    request: Option<LentRequest>,
+    lent: Option<Lent>,
+}
+
+enum Lent {
+    Request { _held: LentRequest },
+    Action { _held: LentAction },
 }
 
 impl Call {
@@ -62,32 +78,41 @@ impl Call {
         (Call { operation, source_name, answer }, receiver)
     }
 
+    /// A call for which the plugin has no function is dropped, and its answer says so.
+    ///
     /// # Safety
     /// `connection` must be a live handle of `plugin`, on which the header allows this operation now.
     pub unsafe fn start(self, plugin: &Plugin, connection: *mut abi::Connection) {
         let function = match &self.operation {
-            Operation::Connect => plugin.connect,
+            Operation::Connect => Some(plugin.connect),
             Operation::Fetch => plugin.fetch,
+            Operation::Commit => plugin.commit,
             Operation::Rollback => plugin.rollback,
-            Operation::Disconnect { .. } => plugin.disconnect,
-            Operation::Commit => match plugin.commit {
-                Some(commit) => commit,
-                None => return,
-            },
+            Operation::Disconnect { .. } => Some(plugin.disconnect),
             Operation::Describe(name) => {
-                let name = abi::Text::new(name);
+                let (Some(describe), name) = (plugin.describe, abi::Text::new(name)) else { return };
                 // SAFETY: the caller's promise; the completion keeps the name alive.
-                return unsafe { (plugin.describe)(connection, name, self.into_completion(None)) };
+                return unsafe { describe(connection, name, self.into_completion(None)) };
             }
             Operation::Execute(request) => {
-                let lent = LentRequest::new(request);
+                let (Some(execute), lent) = (plugin.execute, LentRequest::new(request)) else { return };
                 let request = Arc::as_ptr(&lent.request);
                 // SAFETY: the caller's promise; the completion keeps the request and its statements alive.
-                return unsafe { (plugin.execute)(connection, request, self.into_completion(Some(lent))) };
+                return unsafe {
+                    execute(connection, request, self.into_completion(Some(Lent::Request { _held: lent })))
+                };
+            }
+            Operation::Act(scope, action) => {
+                let (Some(act), lent) = (plugin.act, LentAction::new(*scope, action)) else { return };
+                let action = Arc::as_ptr(&lent.action);
+                // SAFETY: the caller's promise; the completion keeps the action and its text alive.
+                return unsafe { act(connection, action, self.into_completion(Some(Lent::Action { _held: lent }))) };
             }
         };
-        // SAFETY: the caller's promise.
-        unsafe { function(connection, self.into_completion(None)) }
+        if let Some(function) = function {
+            // SAFETY: the caller's promise.
+            unsafe { function(connection, self.into_completion(None)) }
+        }
     }
 
     /// For `open`, which answers as `connect` does but has no connection.
@@ -96,17 +121,18 @@ impl Call {
         (call.into_completion(None), answer)
     }
 
-    fn into_completion(self, request: Option<LentRequest>) -> abi::Completion {
-        abi::Completion { context: Box::into_raw(Box::new(Pending { call: self, request })).cast(), complete }
+    fn into_completion(self, lent: Option<Lent>) -> abi::Completion {
+        abi::Completion { context: Box::into_raw(Box::new(Pending { call: self, lent })).cast(), complete }
     }
 }
 
 unsafe extern "C" fn complete(context: *mut c_void, reply: *const abi::Reply) {
     // SAFETY: `into_completion` made the context, and a plugin completes a call exactly once.
-    let Pending { call, request: _request } = *unsafe { Box::from_raw(context.cast::<Pending>()) };
+    let Pending { call, lent: _lent } = *unsafe { Box::from_raw(context.cast::<Pending>()) };
     let expected = match &call.operation {
         Operation::Execute(request) => Expected::Outcomes { count: request.statements.len(), stream: request.stream },
         Operation::Fetch => Expected::Outcomes { count: 1, stream: true },
+        Operation::Act(..) => Expected::Outcomes { count: 1, stream: false },
         Operation::Describe(_) => Expected::Table,
         _ => Expected::Outcomes { count: 0, stream: false },
     };
@@ -114,52 +140,4 @@ unsafe extern "C" fn complete(context: *mut c_void, reply: *const abi::Reply) {
     let result = unsafe { reply::copy(reply, expected, &call.source_name) };
     // The caller may have stopped waiting.
     let _ = call.answer.send(result);
-}
-
-/// A request in C's layout. It points into the [`Request`] that it was made from.
-struct LentRequest {
-    /// Not a box, whose pointers would be invalid once it is moved.
-    request: Arc<abi::Request>,
-    _statements: Vec<abi::Statement>,
-    _params: Vec<abi::Param>,
-}
-
-impl LentRequest {
-    #[expect(clippy::arc_with_non_send_sync, reason = "it has one owner, and is only a stable address")]
-    fn new(request: &Request) -> LentRequest {
-        let params: Vec<_> = request.statements.iter().flat_map(|statement| &statement.params).map(lend).collect();
-        let mut rest = params.as_slice();
-        let lend_statement = |statement: &Statement| {
-            let own;
-            (own, rest) = rest.split_at(statement.params.len());
-            abi::Statement { sql: abi::Text::new(&statement.sql), params: own.as_ptr(), param_count: own.len() }
-        };
-        let statements: Vec<_> = request.statements.iter().map(lend_statement).collect();
-        let request = Arc::new(abi::Request {
-            size: size_of::<abi::Request>(),
-            scope: request.scope as u32,
-            stream: request.stream,
-            statements: statements.as_ptr(),
-            statement_count: statements.len(),
-        });
-        LentRequest { request, _statements: statements, _params: params }
-    }
-}
-
-fn lend(param: &Param) -> abi::Param {
-    let (form, kind, text) = match param {
-        Param::Null => (abi::MEDIATOR_PARAM_NULL, abi::MEDIATOR_KIND_OTHER, ""),
-        Param::Number(text) if is_plain_number(text) => (abi::MEDIATOR_PARAM_NUMBER, abi::MEDIATOR_KIND_OTHER, &**text),
-        Param::Text(text) | Param::Number(text) => (abi::MEDIATOR_PARAM_TEXT, abi::MEDIATOR_KIND_OTHER, &**text),
-        Param::Column(text, kind) => (abi::MEDIATOR_PARAM_COLUMN, code_of_kind(*kind), &**text),
-    };
-    abi::Param { form, kind, text: abi::Text::new(text) }
-}
-
-/// Written as a database writes numbers, so that a postcode such as `0150` keeps its zero.
-fn is_plain_number(text: &str) -> bool {
-    let unsigned = text.strip_prefix('-').unwrap_or(text);
-    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
-    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
-    is_digits(whole) && is_digits(fraction) && (whole == "0" || !whole.starts_with('0'))
 }

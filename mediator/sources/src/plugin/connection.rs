@@ -6,6 +6,7 @@ use std::time::Duration;
 use mediator_plugin_abi as abi;
 
 use super::call::{Answer, Call, Operation};
+use super::lent::lend_pair;
 use super::library::Plugin;
 use super::reply::Reply;
 use crate::error::Failure;
@@ -36,10 +37,7 @@ impl OpenSource {
             return Err(refuse(format!("unknown key {key}; its plugin takes {}", plugin.option_keys.join(", "))));
         }
         let folder = settings.app_folder.to_str().ok_or_else(|| refuse("the app's path is not UTF-8".into()))?;
-        let options = settings.options.iter();
-        let options: Vec<_> = options
-            .map(|(key, value)| abi::Setting { key: abi::Text::new(key), value: abi::Text::new(value) })
-            .collect();
+        let options: Vec<_> = settings.options.iter().map(|(key, value)| lend_pair(key, value)).collect();
         let lent = abi::Settings {
             size: size_of::<abi::Settings>(),
             folder: abi::Text::new(folder),
@@ -59,6 +57,10 @@ impl OpenSource {
 
     pub fn has(&self, capability: u64) -> bool {
         self.plugin.capabilities & capability != 0
+    }
+
+    pub fn action_names(&self) -> &[String] {
+        &self.plugin.action_names
     }
 
     pub fn dialect(&self) -> &Dialect {
@@ -103,6 +105,9 @@ impl Connection {
     /// After a broken failure, or if the future is dropped, only a pipelined connection may get another call.
     pub async fn call(&self, operation: Operation) -> Result<Reply, Failure> {
         let source = &self.source;
+        if matches!(operation, Operation::Execute(_) | Operation::Describe(_)) && !source.has(abi::MEDIATOR_CAN_SQL) {
+            return Err(source.error(ErrorKind::Other, "its plugin runs no SQL").into());
+        }
         let error = match tokio::time::timeout(source.timeout, self.start(operation)).await {
             Ok(Ok(result)) => return result,
             Ok(Err(_)) => source.error(ErrorKind::Other, "its plugin did not take the call"),

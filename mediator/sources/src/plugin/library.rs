@@ -1,7 +1,9 @@
 //! Finds a plugin's table, linked in or in a shared library, and checks it.
 
 use std::error::Error;
+use std::mem::{self, offset_of};
 use std::path::Path;
+use std::ptr;
 
 use mediator_plugin_abi as abi;
 
@@ -16,11 +18,16 @@ pub fn linked_plugin_options(plugin: &str) -> Option<Vec<String>> {
 }
 
 type Call = unsafe extern "C" fn(*mut abi::Connection, abi::Completion);
+type CallWith<T> = unsafe extern "C" fn(*mut abi::Connection, T, abi::Completion);
+
+/// The size of the table in the first release.
+const SHORTEST_TABLE: usize = offset_of!(abi::Plugin, action_names);
 
 /// A table that has every function that the host will call.
 pub(super) struct Plugin {
     pub capabilities: u64,
     pub option_keys: Vec<String>,
+    pub action_names: Vec<String>,
     pub dialect: Dialect,
     pub open: unsafe extern "C" fn(*const abi::Settings, abi::Completion) -> *mut abi::Source,
     pub close: unsafe extern "C" fn(*mut abi::Source),
@@ -28,12 +35,13 @@ pub(super) struct Plugin {
     pub connect: Call,
     pub cancel: unsafe extern "C" fn(*mut abi::Connection),
     pub disconnect: Call,
-    pub execute: unsafe extern "C" fn(*mut abi::Connection, *const abi::Request, abi::Completion),
-    pub fetch: Call,
-    /// Only with transactions.
+    // Each of the rest is there if the plugin has a capability that calls for it.
+    pub execute: Option<CallWith<*const abi::Request>>,
+    pub fetch: Option<Call>,
     pub commit: Option<Call>,
-    pub rollback: Call,
-    pub describe: unsafe extern "C" fn(*mut abi::Connection, abi::Text, abi::Completion),
+    pub rollback: Option<Call>,
+    pub describe: Option<CallWith<abi::Text>>,
+    pub act: Option<CallWith<*const abi::Action>>,
 }
 
 impl Plugin {
@@ -74,26 +82,25 @@ impl Plugin {
     /// # Safety
     /// `table` must be null or point at a table of any version that lives as long as the process.
     unsafe fn from_table(table: *const abi::Plugin) -> Result<Plugin, String> {
-        // SAFETY: every version starts with its size, and nothing else is read unless that covers it.
-        if table.is_null() || unsafe { (*table).size } < size_of::<abi::Plugin>() {
-            return Err("is no Mediator plugin: its table is missing or too short".into());
-        }
-        // SAFETY: the size was checked above.
-        let table = unsafe { &*table };
+        // SAFETY: the caller's promise.
+        let table = unsafe { widened(table) }.ok_or("is no Mediator plugin: its table is missing or too short")?;
         if table.version > abi::MEDIATOR_ABI_VERSION {
             let (needed, ours) = (table.version, abi::MEDIATOR_ABI_VERSION);
             return Err(format!("is too new: it needs plugin interface {needed}, and this Mediator has {ours}"));
         }
-        if table.capabilities & abi::MEDIATOR_CAN_SQL == 0 {
-            return Err("does not run SQL".into());
+        let [sql, transacts, acts] = [abi::MEDIATOR_CAN_SQL, abi::MEDIATOR_CAN_TRANSACT, abi::MEDIATOR_CAN_ACT]
+            .map(|capability| table.capabilities & capability != 0);
+        if !sql && !acts {
+            return Err("neither runs SQL nor serves actions".into());
         }
         // SAFETY: a table's text lives as long as the table.
-        let [keys, placeholder, quote, row_lock] =
-            [table.option_keys, table.placeholder, table.quote, table.row_lock].map(|text| unsafe { copy_text(text) });
-        let transacts = table.capabilities & abi::MEDIATOR_CAN_TRANSACT != 0;
+        let [keys, actions, placeholder, quote, row_lock] =
+            [table.option_keys, table.action_names, table.placeholder, table.quote, table.row_lock]
+                .map(|text| unsafe { copy_text(text) });
         Ok(Plugin {
             capabilities: table.capabilities,
             option_keys: keys.split_whitespace().map(str::to_owned).collect(),
+            action_names: actions.split_whitespace().map(str::to_owned).collect(),
             dialect: Dialect { family: family(table.capabilities), placeholder, quote, row_lock },
             open: required(table.open, "open")?,
             close: required(table.close, "close")?,
@@ -101,12 +108,27 @@ impl Plugin {
             connect: required(table.connect, "connect")?,
             cancel: required(table.cancel, "cancel")?,
             disconnect: required(table.disconnect, "disconnect")?,
-            execute: required(table.execute, "execute")?,
-            fetch: required(table.fetch, "fetch")?,
-            commit: transacts.then(|| required(table.commit, "commit")).transpose()?,
-            rollback: required(table.rollback, "rollback")?,
-            describe: required(table.describe, "describe")?,
+            execute: required_if(sql, table.execute, "execute")?,
+            fetch: required_if(sql, table.fetch, "fetch")?,
+            commit: required_if(transacts, table.commit, "commit")?,
+            rollback: required_if(sql || transacts, table.rollback, "rollback")?,
+            describe: required_if(sql, table.describe, "describe")?,
+            act: required_if(acts, table.act, "act")?,
         })
+    }
+}
+
+/// A copy of a table of any version, with zeros in the fields that it is too old to have.
+///
+/// # Safety
+/// `table` must be null or point at as many bytes as its `size` says.
+unsafe fn widened(table: *const abi::Plugin) -> Option<abi::Plugin> {
+    // SAFETY: every version starts with its size, no more than that is read, and zeros are valid in every field.
+    unsafe {
+        let size = *table.cast::<usize>().as_ref().filter(|size| **size >= SHORTEST_TABLE)?;
+        let mut copy: abi::Plugin = mem::zeroed();
+        ptr::copy_nonoverlapping(table.cast::<u8>(), (&raw mut copy).cast(), size.min(size_of::<abi::Plugin>()));
+        Some(copy)
     }
 }
 
@@ -117,4 +139,8 @@ fn family(capabilities: u64) -> Family {
 
 fn required<F>(function: Option<F>, name: &str) -> Result<F, String> {
     function.ok_or_else(|| format!("lacks the function {name}"))
+}
+
+fn required_if<F>(needed: bool, function: Option<F>, name: &str) -> Result<Option<F>, String> {
+    needed.then(|| required(function, name)).transpose()
 }

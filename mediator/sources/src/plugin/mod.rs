@@ -2,6 +2,7 @@
 
 mod call;
 mod connection;
+mod lent;
 mod library;
 mod reply;
 

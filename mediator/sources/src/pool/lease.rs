@@ -109,7 +109,7 @@ impl Lease {
             return Err(self.home.dialer.source.error(ErrorKind::Other, "an earlier call did not finish").into());
         };
         let ends_transaction = matches!(operation, Operation::Commit | Operation::Rollback);
-        self.state.in_transaction |= matches!(&operation, Operation::Execute(request) if request.scope != Scope::Read);
+        self.state.in_transaction |= operation.scope().is_some_and(|scope| scope != Scope::Read);
         self.state.unusable = true;
         let started = Instant::now();
         let result = connection.call(operation).await;
