@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::XmlError;
 
@@ -20,6 +20,28 @@ pub fn decode<'a>(bytes: &'a [u8], charset: Option<&str>) -> Result<Cow<'a, str>
         (_, None) => declared_label(bytes).map_or(Ok(UTF_8), labelled)?.output_encoding(),
     };
     decode_as(encoding, bytes)
+}
+
+/// Decodes a file as other XML tools do, for which ISO-8859-1 is not windows-1252. UTF-8 is not copied.
+pub(crate) fn decode_file(mut bytes: Vec<u8>) -> Result<String, XmlError> {
+    if declared_label(&bytes).is_some_and(is_latin1_label) && !bytes.is_ascii() {
+        return Ok(encoding_rs::mem::decode_latin1(&bytes).into_owned());
+    }
+    let length = match decode(&bytes, None)? {
+        Cow::Owned(text) => return Ok(text),
+        Cow::Borrowed(text) => text.len(),
+    };
+    bytes.drain(..bytes.len() - length);
+    String::from_utf8(bytes).map_err(|error| XmlError::at("", 0, error.to_string()))
+}
+
+pub(crate) fn is_ascii_label(label: &[u8]) -> bool {
+    matches!(&*label.trim_ascii().to_ascii_lowercase(), b"us-ascii" | b"ascii" | b"ansi_x3.4-1968")
+}
+
+/// WHATWG gives the labels of ASCII and ISO-8859-1 to windows-1252, whose own labels all end in its number.
+pub(crate) fn is_latin1_label(label: &[u8]) -> bool {
+    Encoding::for_label(label) == Some(WINDOWS_1252) && !label.trim_ascii().ends_with(b"1252") && !is_ascii_label(label)
 }
 
 /// Decodes a text file by its byte order mark, else as UTF-8.

@@ -13,6 +13,7 @@ type Stops = [bool; 256];
 const FORBIDDEN: Stops = forbidden_and(b"");
 const TEXT: Stops = forbidden_and(b"&<>\r");
 const ATTRIBUTE: Stops = forbidden_and(b"&<>\r\"\t\n");
+const HTML_ATTRIBUTE: Stops = forbidden_and(b"&\r\"");
 
 const fn forbidden_and(mut markup: &[u8]) -> Stops {
     let mut stops = [false; 256];
@@ -37,6 +38,15 @@ pub fn escape_text(out: &mut String, text: &str) {
 /// Appends `text` as an attribute's value, for use between double quotes.
 pub fn escape_attribute(out: &mut String, text: &str) {
     escape(out, text, &ATTRIBUTE);
+}
+
+/// The same for HTML, where XSLT wants `<` and `&{` left as they are.
+pub(crate) fn escape_html_attribute(out: &mut String, text: &str) {
+    for piece in text.split_inclusive('{') {
+        let escaped = piece.strip_suffix("&{").unwrap_or(piece);
+        escape(out, escaped, &HTML_ATTRIBUTE);
+        out.push_str(&piece[escaped.len()..]);
+    }
 }
 
 /// `text` with U+FFFD for each character that XML 1.0 forbids.

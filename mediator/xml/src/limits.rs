@@ -9,6 +9,8 @@ use crate::XmlError;
 
 /// Elements inside one another.
 pub const MAX_DEPTH: usize = 100;
+/// The same for a stylesheet or a document that is read from a file.
+pub const MAX_FILE_DEPTH: usize = 256;
 /// Attributes of one element, not counting declarations of namespaces.
 pub const MAX_ATTRIBUTES: usize = 256;
 /// Prefixes declared by one element and its ancestors together.
@@ -16,8 +18,8 @@ pub const MAX_PREFIXES: usize = 256;
 /// The length of a namespace's name. Every element holds a copy of it.
 pub const MAX_NAMESPACE_BYTES: usize = 512;
 
-pub(crate) fn check(text: &str) -> Result<(), XmlError> {
-    let mut scan = Scan { text, at: 0, prefixes: Vec::new() };
+pub(crate) fn check(text: &str, max_depth: usize) -> Result<(), XmlError> {
+    let mut scan = Scan { text, at: 0, max_depth, prefixes: Vec::new() };
     while let Some(distance) = memchr(b'<', scan.rest()) {
         scan.at += distance;
         match scan.rest() {
@@ -35,6 +37,7 @@ pub(crate) fn check(text: &str) -> Result<(), XmlError> {
 struct Scan<'a> {
     text: &'a str,
     at: usize,
+    max_depth: usize,
     /// For each open element, how many prefixes it and its ancestors declare.
     prefixes: Vec<usize>,
 }
@@ -76,8 +79,8 @@ impl<'a> Scan<'a> {
     fn start_tag(&mut self) -> Result<(), XmlError> {
         let (text, start) = (self.text, self.at);
         let refuse = |message| Err(XmlError::over_limit(text, start, message));
-        if self.prefixes.len() == MAX_DEPTH {
-            return refuse(format!("elements are nested deeper than the limit of {MAX_DEPTH}"));
+        if self.prefixes.len() == self.max_depth {
+            return refuse(format!("elements are nested deeper than the limit of {}", self.max_depth));
         }
         let mut attributes = 0;
         let mut prefixes = self.prefixes.last().copied().unwrap_or(0);

@@ -2,11 +2,15 @@
 
 use roxmltree::{Document, Error, ParsingOptions};
 
-use crate::{Attribute, Element, Name, Node, XML, XSI, XmlError, is_name, limits};
+use crate::{Attribute, Element, MAX_DEPTH, Name, Node, XML, XSI, XmlError, is_name, limits};
 
 /// Parses a document within the limits. Nothing that it refers to is ever read.
 pub fn parse(text: &str) -> Result<Document<'_>, XmlError> {
-    limits::check(text)?;
+    parse_to_depth(text, MAX_DEPTH)
+}
+
+pub(crate) fn parse_to_depth(text: &str, max_depth: usize) -> Result<Document<'_>, XmlError> {
+    limits::check(text, max_depth)?;
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     Document::parse_with_options(text, options).map_err(|error| explain(text, &error))
 }
