@@ -77,7 +77,7 @@ pub(crate) fn read(app: &Path, path: &str) -> Result<String, Diagnostic> {
 }
 
 /// Editors and archivers leave `.#a.wdlx`, `._a.xsd`, `~$a.xsd` and `#a.xsql` beside the real files.
-fn is_hidden(name: &OsStr) -> bool {
+pub fn is_hidden(name: &OsStr) -> bool {
     matches!(name.as_encoded_bytes().first(), Some(b'.' | b'~' | b'#'))
 }
 

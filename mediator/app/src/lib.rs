@@ -22,6 +22,7 @@ use mediator_pages::Page;
 pub use agents::{Agent, Agents};
 pub use config::{CONFIG_FILE, CollectionSettings, Config, Limits};
 pub use excerpt::Excerpts;
+pub use files::is_hidden;
 
 /// An app without errors.
 #[derive(Clone)]

@@ -3,6 +3,7 @@
 mod ctrl_get;
 mod ctrl_put;
 mod flow_param;
+mod plugin;
 mod query;
 pub(crate) mod write;
 
@@ -26,6 +27,7 @@ const UNSUPPORTED_ANYWHERE: &[Unsupported] = &[
 pub(crate) enum Action {
     Query(Box<query::Query>),
     Write(Box<write::Write>),
+    Plugin(Box<plugin::Plugin>),
     CtrlGet(ctrl_get::CtrlGet),
     CtrlPut,
     FlowParam(flow_param::FlowParam),
@@ -38,6 +40,7 @@ impl Action {
             "dml" | "insert-request" | "update-request" | "delete-request" | "insert-param" => {
                 Self::Write(Box::new(write::Write::compile(compiler, element)))
             }
+            "action" => Self::Plugin(Box::new(plugin::Plugin::compile(compiler, element))),
             "mlite-ctrl-get" => Self::CtrlGet(ctrl_get::CtrlGet::compile(compiler, element)),
             "mlite-ctrl-put" => Self::CtrlPut,
             "mlite-set-page-param" => Self::FlowParam(flow_param::FlowParam::compile(compiler, element)),
@@ -47,7 +50,7 @@ impl Action {
                 return None;
             }
         };
-        if !matches!(action, Self::Query(_) | Self::Write(_)) {
+        if !matches!(action, Self::Query(_) | Self::Write(_) | Self::Plugin(_)) {
             compiler.refuse_reserved(element, &[]);
             compiler.refuse_content(element);
         }
@@ -60,6 +63,7 @@ impl Action {
         match self {
             Self::Query(query) => query.attributes(),
             Self::Write(write) => write.attributes(),
+            Self::Plugin(_) => &["handler"],
             Self::CtrlGet(_) => &["name"],
             Self::CtrlPut => &[],
             Self::FlowParam(_) => &["name", "variable", "value", "names"],
@@ -70,6 +74,7 @@ impl Action {
         match self {
             Self::Query(query) => query.needs(),
             Self::Write(write) => write.needs(),
+            Self::Plugin(plugin) => plugin.needs(),
             Self::CtrlGet(_) | Self::FlowParam(_) => Needs { reads_flow: true, ..Needs::default() },
             Self::CtrlPut => Needs { puts_flow: true, ..Needs::default() },
         }
@@ -79,6 +84,7 @@ impl Action {
         match self {
             Self::Query(query) => query.run(run).await?,
             Self::Write(write) => Box::pin(write.run(run)).await?,
+            Self::Plugin(plugin) => Box::pin(plugin.run(run)).await?,
             Self::CtrlGet(get) => get.run(&run.request, &mut run.out.text),
             Self::CtrlPut => ctrl_put::run(&run.request, &mut run.out.text),
             Self::FlowParam(set) => set.run(&run.request, &mut run.parameters)?,

@@ -6,6 +6,7 @@ mod detached;
 mod incidents;
 mod pages;
 mod problem;
+mod public;
 mod render;
 mod request;
 mod workflows;
@@ -57,6 +58,7 @@ fn router(runtime: Arc<Runtime>) -> Router {
         .route("/incidents/{id}", get(incidents::show))
         .route("/incidents/{id}/retry", post(incidents::retry))
         .route("/incidents/{id}/confirm", post(incidents::confirm))
+        .route("/public/{*path}", get(public::serve))
         .method_not_allowed_fallback(async || Problem::method_not_allowed())
         .fallback(pages::serve)
         .with_state(runtime)
