@@ -54,7 +54,12 @@ impl Action {
             compiler.refuse_reserved(element, &[]);
             compiler.refuse_content(element);
         }
-        check_shared(compiler, element, action.attributes());
+        if let Self::Plugin(_) = action {
+            // Any attribute may be meant for the handler.
+            check_shared(compiler, element, &element.attributes().map(|own| own.name()).collect::<Vec<_>>());
+        } else {
+            check_shared(compiler, element, action.attributes());
+        }
         Some(action)
     }
 

@@ -26,7 +26,10 @@ pub(crate) struct Plugin {
 enum Piece {
     Markup(String),
     /// `listed_as` is the name of an attribute that the handler also gets on its own.
-    Value { value: Template, listed_as: Option<String> },
+    Value {
+        value: Template,
+        listed_as: Option<String>,
+    },
     Text(Template),
 }
 
@@ -87,7 +90,10 @@ impl Plugin {
     fn push_answer(&self, out: &mut String, xml: &str) -> Result<(), PageError> {
         let wrapped = format!("<answer>{xml}</answer>");
         let document = mediator_xml::parse(&wrapped).map_err(|error| {
-            PageError::Failed(format!("the handler `{}` gave XML that is not well-formed: {}", self.handler, error.message))
+            PageError::Failed(format!(
+                "the handler `{}` gave XML that is not well-formed: {}",
+                self.handler, error.message
+            ))
         })?;
         for node in document.root_element().children() {
             if node.is_element() {

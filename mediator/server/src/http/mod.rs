@@ -16,7 +16,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::routing::{get, post};
+use axum::routing::{any, get, post};
 use mediator_app::App;
 use mediator_runtime::Runtime;
 use tokio::net::TcpListener;
@@ -58,7 +58,7 @@ fn router(runtime: Arc<Runtime>) -> Router {
         .route("/incidents/{id}", get(incidents::show))
         .route("/incidents/{id}/retry", post(incidents::retry))
         .route("/incidents/{id}/confirm", post(incidents::confirm))
-        .route("/public/{*path}", get(public::serve))
+        .route("/public/{*path}", any(public::serve))
         .method_not_allowed_fallback(async || Problem::method_not_allowed())
         .fallback(pages::serve)
         .with_state(runtime)
