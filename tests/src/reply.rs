@@ -115,8 +115,8 @@ impl Xml {
             self.tree.get_or_init(|| Tree::parse(&self.body).unwrap_or_else(|error| panic!("{error} in {self:?}")));
         let expression = Expression::parse_with_namespaces(xpath, Dialect::Standard, &[("p", "urn:ietf:rfc:7807")]);
         match expression.unwrap().evaluate(Some(tree.document_element()), &NoVariables).unwrap() {
-            Value::Nodes(nodes) => nodes.iter().map(|node| node.string_value().into_owned()).collect(),
-            atom => vec![atom.into_text().into_owned()],
+            Value::Nodes(nodes) => nodes.iter().map(|node| node.text().to_owned()).collect(),
+            atom => vec![atom.into_text().to_string()],
         }
     }
 

@@ -77,7 +77,7 @@ impl<'t> Environment<'t> for &'t Operands<'_> {
         let operands: &'t Operands = self;
         match operands.named.iter().find(|(known, _)| *known == name).map(|(_, operand)| operand) {
             Some(Operand::Scalar(scalar, text)) => Value::parse(*scalar, text),
-            Some(Operand::Tree(_, tree)) => Ok(Value::Nodes(vec![tree.document_element()])),
+            Some(Operand::Tree(_, tree)) => Ok(Value::Nodes(tree.document_element().into())),
             Some(Operand::Unreadable(fault)) => {
                 self.fault.set(Some(fault.clone()));
                 Err(EvalError::new(fault.message.as_str()))
@@ -130,7 +130,7 @@ impl Operands<'_> {
         }
         let root = match (node.kind(), element) {
             (NodeKind::Element | NodeKind::Root, Some(element)) => element.clone(),
-            _ => Element::with_text("value", node.string_value()),
+            _ => Element::with_text("value", node.text()),
         };
         let shape = origin.and_then(|origin| origin.shape.clone());
         let type_path = origin.and_then(|origin| origin.type_path.clone());

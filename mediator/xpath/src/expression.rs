@@ -1,7 +1,7 @@
-use crate::error::{EvalError, Result, SyntaxError};
-use crate::eval::{Evaluator, Focus};
-use crate::syntax::{Declared, Expr, Kind, Literals, Parser, unquoted_date};
-use crate::{MAX_WORK, NodeRef, Value};
+use crate::error::{Result, SyntaxError};
+use crate::eval::Evaluator;
+use crate::syntax::{Declared, Expr, Kind, Literals, Parser, Uses, unquoted_date};
+use crate::{Environment, Focus, NodeRef, NodeSet, Scope, Text, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -11,27 +11,11 @@ pub enum Dialect {
     Exact,
 }
 
-/// What an expression can see besides its context node.
-pub trait Environment<'t> {
-    /// A prefixed name arrives as `{namespace}local`.
-    fn variable(&self, name: &str) -> Result<Value<'t>, EvalError>;
-
-    fn now_milliseconds(&self) -> i64;
-
-    /// What one evaluation may cost. Visiting a node costs 1.
-    fn work_limit(&self) -> u64 {
-        MAX_WORK
-    }
-
-    /// Is told what an evaluation has cost, whether or not it succeeded.
-    fn charge(&self, _work: u64) {}
-}
-
 #[derive(Clone, Debug)]
 pub struct Expression {
     source: Box<str>,
     dialect: Dialect,
-    root: Expr,
+    pub(crate) root: Expr,
 }
 
 impl Expression {
@@ -47,6 +31,15 @@ impl Expression {
     ) -> Result<Self, SyntaxError> {
         let root = Parser::new(text, dialect, namespaces).whole()?;
         Ok(Self { source: text.into(), dialect, root })
+    }
+
+    /// An expression of the standard dialect, whose names the scope resolves now.
+    pub fn compile(text: &str, scope: &mut dyn Scope) -> Result<Self, SyntaxError> {
+        let root = match Parser::in_scope(text, scope).whole() {
+            Err(error) if scope.forwards_compatible() => Expr::new(Kind::Fault(error.message.into()), 0..text.len()),
+            parsed => parsed?,
+        };
+        Ok(Self { source: text.into(), dialect: Dialect::Standard, root })
     }
 
     /// The longest expression at the start of `text`, and the bytes that it took.
@@ -76,7 +69,7 @@ impl Expression {
 
     /// Whether it uses the context outside of predicates, as a name whose `$` was forgotten does.
     pub fn needs_context(&self) -> bool {
-        !self.root.uses().is_nothing()
+        self.root.uses.any_of(Uses::FOCUS)
     }
 
     /// The first date that lacks its quotes.
@@ -93,11 +86,41 @@ impl Expression {
         literals.misfits
     }
 
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    pub fn returns(&self) -> Type {
+        self.root.returns()
+    }
+
     pub fn evaluate<'t>(&self, context: Option<NodeRef<'t>>, environment: &dyn Environment<'t>) -> Result<Value<'t>> {
-        let focus = Focus { node: context, position: 1, size: 1 };
-        let evaluator = Evaluator::new(&self.source, self.dialect, environment);
-        let value = evaluator.value(&self.root, &focus);
-        environment.charge(evaluator.spent());
-        value
+        self.value(&Focus { node: context, position: 1, size: 1 }, environment)
+    }
+
+    pub fn value<'t>(&self, focus: &Focus<'t>, environment: &dyn Environment<'t>) -> Result<Value<'t>> {
+        self.evaluator(environment).value(&self.root, focus)
+    }
+
+    /// Like `string` and `number`, it looks no further than the first node.
+    pub fn boolean<'t>(&self, focus: &Focus<'t>, environment: &dyn Environment<'t>) -> Result<bool> {
+        self.evaluator(environment).boolean(&self.root, focus)
+    }
+
+    pub fn string<'t>(&self, focus: &Focus<'t>, environment: &dyn Environment<'t>) -> Result<Text<'t>> {
+        self.evaluator(environment).string(&self.root, focus)
+    }
+
+    pub fn number<'t>(&self, focus: &Focus<'t>, environment: &dyn Environment<'t>) -> Result<f64> {
+        self.evaluator(environment).double(&self.root, focus)
+    }
+
+    pub fn nodes<'t>(&self, focus: &Focus<'t>, environment: &dyn Environment<'t>) -> Result<NodeSet<'t>> {
+        self.evaluator(environment).nodes(&self.root, focus)
+    }
+
+    #[inline]
+    fn evaluator<'e, 't>(&'e self, environment: &'e dyn Environment<'t>) -> Evaluator<'e, 't> {
+        Evaluator::new(&self.source, self.dialect, environment)
     }
 }

@@ -2,12 +2,15 @@
 //!
 //! `tree` holds documents, `syntax` parses, `eval` and `functions` evaluate, and `exact` has the numbers, dates and
 //! comparisons in which the dialects differ. `docs/expressions.md` states the rules of the exact dialect.
+//! XSLT adds its variables and functions through `host`, and matches nodes with `pattern`.
 
 mod error;
 mod eval;
 mod exact;
 mod expression;
 mod functions;
+mod host;
+mod pattern;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -15,11 +18,15 @@ mod tree;
 mod value;
 
 pub use error::{EvalError, SyntaxError};
+pub use eval::Cache;
 pub use exact::{Decimal, Duration, Moment, same_value};
-pub use expression::{Dialect, Environment, Expression};
+pub use expression::{Dialect, Expression};
+pub use functions::is_core_function;
+pub use host::{Environment, Focus, HostFunction, Reads, Scope, Slot, Type};
+pub use pattern::{Alternative, Pattern};
 pub use syntax::{Declared, literal_example};
-pub use tree::{NodeKind, NodeRef, Tree};
-pub use value::Value;
+pub use tree::{Axis, Builder, Edge, NodeKind, NodeRef, Strip, Tree, name_hash};
+pub use value::{Fragment, NodeSet, Text, Value, parse_double, round_double, write_double};
 
 /// How deep parentheses, predicates, arguments and signs may nest.
 const MAX_NESTING: usize = 64;

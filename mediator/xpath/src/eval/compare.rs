@@ -1,12 +1,13 @@
 //! Comparisons by section 3.4 of XPath 1.0.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::ops::Range;
 
-use super::Evaluator;
+use super::{Demand, Evaluator};
 use crate::error::Result;
-use crate::syntax::Comparison;
-use crate::value::parse_double;
-use crate::{NodeRef, Value};
+use crate::syntax::{Comparison, Expr, Kind};
+use crate::{Focus, NodeSet, Type, Value, exact, parse_double};
 
 impl Comparison {
     pub fn is_ordering(self) -> bool {
@@ -26,7 +27,7 @@ impl Comparison {
     }
 
     /// The same comparison with its sides exchanged.
-    fn mirrored(self) -> Self {
+    pub fn mirrored(self) -> Self {
         match self {
             Self::Less => Self::Greater,
             Self::LessOrEqual => Self::GreaterOrEqual,
@@ -55,38 +56,122 @@ pub(crate) fn any_pair<T>(
     })
 }
 
-impl Evaluator<'_, '_> {
-    pub(super) fn compare_standard(&self, comparison: Comparison, left: &Value<'_>, right: &Value<'_>) -> Result<bool> {
-        match (left, right) {
-            (Value::Nodes(left), Value::Nodes(right)) => self.compare_sets(comparison, left, right),
-            (Value::Nodes(nodes), Value::Boolean(_)) => {
-                self.compare_atoms(comparison, &Value::Boolean(!nodes.is_empty()), right)
-            }
-            (Value::Nodes(nodes), atom) => {
-                for node in nodes {
-                    if self.compare_atoms(comparison, &Value::String(node.string_value()), atom)? {
-                        return Ok(true);
-                    }
-                }
-                Ok(false)
-            }
-            (_, Value::Nodes(_)) => self.compare_standard(comparison.mirrored(), right, left),
-            _ => self.compare_atoms(comparison, left, right),
+impl<'t> Evaluator<'_, 't> {
+    pub(super) fn compare(&self, first: &Expr, rest: &[(Comparison, Expr)], focus: &Focus<'t>) -> Result<bool> {
+        match rest {
+            [(comparison, second)] if !self.is_exact() => self.compare_pair(*comparison, first, second, focus),
+            _ => self.compare_chain(first, rest, focus),
         }
     }
 
-    fn compare_atoms(&self, comparison: Comparison, left: &Value<'_>, right: &Value<'_>) -> Result<bool> {
-        Ok(comparison.holds(match (comparison.is_ordering(), left, right) {
-            (false, Value::Boolean(_), _) | (false, _, Value::Boolean(_)) => {
-                Some(left.to_boolean().cmp(&right.to_boolean()))
-            }
-            (false, Value::String(left), Value::String(right)) => Some(self.read(left)?.cmp(right)),
-            _ => self.to_double(left)?.partial_cmp(&self.to_double(right)?),
-        }))
+    fn compare_chain(&self, first: &Expr, rest: &[(Comparison, Expr)], focus: &Focus<'t>) -> Result<bool> {
+        let (mut left, mut left_span) = (self.value(first, focus)?, first.span.clone());
+        for (comparison, operand) in rest {
+            let right = self.value(operand, focus)?;
+            let span = first.span.start..operand.span.end;
+            left = Value::Boolean(if self.is_exact() {
+                let left = self.comparands(*comparison, left, &left_span)?;
+                let right = self.comparands(*comparison, right, &operand.span)?;
+                self.blame(&span, exact::compare(*comparison, left, right))?
+            } else {
+                self.compare_values(*comparison, &left, &right)?
+            });
+            left_span = span;
+        }
+        Ok(left.to_boolean())
     }
 
-    fn compare_sets(&self, comparison: Comparison, left: &[NodeRef<'_>], right: &[NodeRef<'_>]) -> Result<bool> {
-        let (mut left, mut right) = (self.texts(left)?, self.texts(right)?);
+    fn comparands<'a>(&self, comparison: Comparison, value: Value<'a>, span: &Range<usize>) -> Result<Vec<Value<'a>>> {
+        self.spend_on_exact(&value)?;
+        self.blame(span, exact::comparands(comparison, value))
+    }
+
+    /// Like `value`, but a literal is borrowed.
+    #[inline]
+    fn operand<'a>(&self, expr: &'a Expr, focus: &Focus<'t>) -> Result<Cow<'a, Value<'t>>> {
+        match &expr.kind {
+            Kind::Literal(literal) => self.spend(1).map(|()| Cow::Borrowed(literal)),
+            _ => self.value(expr, focus).map(Cow::Owned),
+        }
+    }
+
+    /// Against one value, a path is followed only as far as the first node that decides.
+    fn compare_pair(&self, comparison: Comparison, left: &Expr, right: &Expr, focus: &Focus<'t>) -> Result<bool> {
+        let steps = |expr: &Expr| if let Kind::Path(path) = &expr.kind { path.steps.len() } else { 0 };
+        if steps(left) < steps(right) {
+            return self.compare_pair(comparison.mirrored(), right, left, focus);
+        }
+        if left.returns() == Type::Number && right.returns() == Type::Number {
+            return Ok(comparison.holds(self.double(left, focus)?.partial_cmp(&self.double(right, focus)?)));
+        }
+        let other = self.operand(right, focus)?;
+        match Item::of(&other) {
+            Some(item) if steps(left) > 0 => {
+                self.visit(left, focus, Demand::Unordered, &mut |nodes| self.compare_nodes(comparison, &nodes, item))
+            }
+            _ => self.compare_values(comparison, &*self.operand(left, focus)?, &other),
+        }
+    }
+
+    fn compare_values(&self, comparison: Comparison, left: &Value<'t>, right: &Value<'t>) -> Result<bool> {
+        // A boolean makes a boolean of a node-set even for ordering, and of anything else only for equality.
+        let as_number = |value: &Value<'_>| match value {
+            Value::String(_) | Value::Double(_) if comparison.is_ordering() => self.to_double(value),
+            _ => Ok(f64::from(value.to_boolean())),
+        };
+        match ((left, Item::of(left)), (right, Item::of(right))) {
+            ((Value::Boolean(_), _), _) | (_, (Value::Boolean(_), _)) => {
+                Ok(comparison.holds(as_number(left)?.partial_cmp(&as_number(right)?)))
+            }
+            ((_, Some(left)), (_, Some(right))) => self.compare_items(comparison, left, right),
+            ((_, None), (_, Some(item))) => self.compare_nodes(comparison, left.as_nodes()?, item),
+            ((_, Some(item)), (_, None)) => self.compare_nodes(comparison.mirrored(), right.as_nodes()?, item),
+            ((_, None), (_, None)) => self.compare_sets(comparison, left.as_nodes()?, right.as_nodes()?),
+        }
+    }
+
+    #[inline]
+    fn compare_items(&self, comparison: Comparison, left: Item<'_>, right: Item<'_>) -> Result<bool> {
+        let number = |item| match item {
+            Item::Text(text) => self.read(text).map(parse_double),
+            Item::Number(number) => Ok(number),
+        };
+        Ok(match (comparison, left, right) {
+            (Comparison::Equal, Item::Text(left), Item::Text(right)) => self.read(left)? == right,
+            (Comparison::NotEqual, Item::Text(left), Item::Text(right)) => self.read(left)? != right,
+            _ => comparison.holds(number(left)?.partial_cmp(&number(right)?)),
+        })
+    }
+
+    #[inline]
+    fn compare_nodes(&self, comparison: Comparison, nodes: &NodeSet<'t>, item: Item<'_>) -> Result<bool> {
+        if let (Comparison::Equal, Item::Text(text)) = (comparison, item)
+            && let Some(index) = self.index_by_text(nodes)
+        {
+            return Ok(!index.among(self.read(text)?, nodes).is_empty());
+        }
+        for node in nodes {
+            if self.compare_items(comparison, Item::Text(node.text()), item)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn compare_sets(&self, comparison: Comparison, left: &NodeSet<'t>, right: &NodeSet<'t>) -> Result<bool> {
+        if left.len() < right.len() {
+            return self.compare_sets(comparison.mirrored(), right, left);
+        }
+        if right.is_empty() {
+            return Ok(false);
+        }
+        let texts = |nodes: &NodeSet<'t>| nodes.iter().map(|node| self.read(node.text())).collect::<Result<Vec<_>>>();
+        if comparison == Comparison::Equal
+            && let Some(index) = self.index_by_text(left)
+        {
+            return Ok(texts(right)?.into_iter().any(|text| !index.among(text, left).is_empty()));
+        }
+        let (mut left, mut right) = (texts(left)?, texts(right)?);
         if !comparison.is_ordering() {
             return Ok(any_pair(comparison, &mut left, &mut right, Ord::cmp));
         }
@@ -96,8 +181,25 @@ impl Evaluator<'_, '_> {
         };
         Ok(any_pair(comparison, &mut numbers(left), &mut numbers(right), f64::total_cmp))
     }
+}
 
-    fn texts<'a>(&self, nodes: &[NodeRef<'a>]) -> Result<Vec<&'a str>> {
-        nodes.iter().map(|node| self.read(node.text())).collect()
+/// A side of a comparison that is one text or one number.
+#[derive(Clone, Copy)]
+enum Item<'a> {
+    Text(&'a str),
+    Number(f64),
+}
+
+impl<'a> Item<'a> {
+    /// There is none for a boolean, and for a node-set unless it has just one node.
+    #[inline]
+    fn of(value: &'a Value<'_>) -> Option<Self> {
+        match value {
+            Value::Boolean(_) => None,
+            Value::Nodes(nodes) => (nodes.len() == 1).then(|| Self::Text(nodes[0].text())),
+            Value::String(text) => Some(Self::Text(text)),
+            Value::Fragment(fragment) => Some(Self::Text(fragment.text())),
+            number => Some(Self::Number(number.to_double())),
+        }
     }
 }

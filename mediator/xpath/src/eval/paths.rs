@@ -1,212 +1,235 @@
-//! Steps, predicates and unions.
+//! Location paths.
 
 use std::ops::Range;
 
-use super::{EXPRESSION_COST, Evaluator, Focus};
+use super::{EXPRESSION_COST, Evaluator};
 use crate::error::Result;
-use crate::syntax::{Expr, Predicate, Start, Step, Test};
-use crate::{Dialect, NodeRef, Value, exact};
+use crate::syntax::{Expr, Kind, Path, Start, Step, Test};
+use crate::value::{Collector, put_in_order};
+use crate::{Focus, NodeRef, NodeSet, Value, parse_double};
 
-/// Sorts into document order and drops duplicates. Most steps give their nodes in order, and cost one pass here.
-pub(crate) fn put_in_order(nodes: &mut Vec<NodeRef<'_>>) {
-    if !nodes.is_sorted_by(|a, b| a < b) {
-        // The stable sort merges runs that are in order, and there is one for each origin.
-        nodes.sort();
-        nodes.dedup();
-    }
+/// Which of an expression's nodes the caller needs. It may be given more.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Demand {
+    /// In document order, each once.
+    All,
+    /// All, in any order and any number of times.
+    Unordered,
+    First,
+    Any,
 }
+
+/// Is handed the nodes as they are found, some or none at a time. It returns true when it has seen enough.
+pub(super) type Visitor<'v, 't> = &'v mut dyn FnMut(NodeSet<'t>) -> Result<bool>;
 
 impl Test {
-    fn matches(&self, node: NodeRef<'_>) -> bool {
-        self.kind.is_none_or(|kind| kind == node.kind())
-            && self.local.as_ref().is_none_or(|(local, fingerprint)| node.has_local_name(local, *fingerprint))
-            && self.namespace.as_deref().is_none_or(|namespace| namespace == node.namespace_uri())
+    #[inline(always)]
+    pub fn matches(&self, node: NodeRef<'_>) -> bool {
+        self.local.as_ref().is_none_or(|(_, hash)| *hash == node.name_hash())
+            && self.kind.is_none_or(|kind| kind == node.kind())
+            && self.name_matches(node)
     }
-}
 
-/// A step's predicates, split at the first that is positional.
-struct Plan<'p> {
-    step: &'p Step,
-    /// These judge each node as the walk reaches it.
-    conditions: &'p [Predicate],
-    /// The walk ends once so many nodes have met the conditions.
-    enough: usize,
-    /// These judge the nodes that were found.
-    positional: &'p [Predicate],
+    #[inline]
+    fn name_matches(&self, node: NodeRef<'_>) -> bool {
+        let same = |a: &str, b: &str| a.len() == b.len() && (a.is_empty() || a == b);
+        self.local.as_ref().is_none_or(|(local, _)| same(local, node.local_name()))
+            && self.namespace.as_deref().is_none_or(|namespace| same(namespace, node.namespace_uri()))
+    }
 }
 
 impl<'t> Evaluator<'_, 't> {
-    pub(super) fn union(&self, operands: &[Expr], focus: &Focus<'t>) -> Result<Vec<NodeRef<'t>>> {
-        let mut all = Vec::new();
-        for operand in operands {
-            all.append(&mut self.nodes(operand, focus)?);
-            self.spend(all.len())?;
-            put_in_order(&mut all);
+    pub fn nodes(&self, expr: &Expr, focus: &Focus<'t>) -> Result<NodeSet<'t>> {
+        if matches!(expr.kind, Kind::Path(_) | Kind::Filter(..)) {
+            return self.spend(EXPRESSION_COST).and_then(|()| self.collect(expr, focus));
         }
-        Ok(all)
-    }
-
-    pub(super) fn filter(
-        &self,
-        primary: &Expr,
-        predicates: &[Predicate],
-        focus: &Focus<'t>,
-    ) -> Result<Vec<NodeRef<'t>>> {
-        let mut nodes = self.nodes(primary, focus)?;
-        self.keep_passing(predicates, &mut nodes, 0, focus)?;
-        Ok(nodes)
-    }
-
-    pub(super) fn path(
-        &self,
-        start: &Start,
-        steps: &[Step],
-        span: &Range<usize>,
-        focus: &Focus<'t>,
-    ) -> Result<Vec<NodeRef<'t>>> {
-        let (mut nodes, steps) = match (start, steps) {
-            (Start::Context, [first, rest @ ..]) => (self.step(first, &[self.context(focus, span)?], focus)?, rest),
-            (Start::Context, []) => (vec![self.context(focus, span)?], steps),
-            (Start::Root, _) => (vec![self.context(focus, span)?.tree().root()], steps),
-            (Start::Nodes(expr), _) => (self.nodes(expr, focus)?, steps),
-        };
-        for step in steps {
-            nodes = self.step(step, &nodes, focus)?;
+        match self.value(expr, focus)? {
+            Value::Nodes(nodes) => Ok(nodes),
+            other => self.blame(&expr.span, Err(other.not_nodes())),
         }
-        Ok(nodes)
     }
 
-    /// A path as a condition. Its last step stops at the first node that decides.
-    pub(super) fn path_holds(
+    pub fn first(&self, expr: &Expr, focus: &Focus<'t>) -> Result<Option<NodeRef<'t>>> {
+        let mut first = None;
+        // The exact dialect raises the errors of all nodes.
+        self.visit(expr, focus, if self.is_exact() { Demand::All } else { Demand::First }, &mut |nodes| {
+            first = nodes.first().copied();
+            Ok(first.is_some())
+        })?;
+        Ok(first)
+    }
+
+    pub fn count(&self, expr: &Expr, focus: &Focus<'t>) -> Result<usize> {
+        // XSLT 1.0 tests for identity and membership with `count(. | $nodes)`.
+        if let Kind::Union(operands) = &expr.kind
+            && let [left, right] = &operands[..]
+        {
+            let (left, right) = (self.nodes(left, focus)?, self.nodes(right, focus)?);
+            self.spend(left.len().min(right.len()))?;
+            return Ok(left.len() + right.len() - left.overlap(&right));
+        }
+        let mut count = 0;
+        self.visit(expr, focus, Demand::All, &mut |nodes| {
+            count += nodes.len();
+            Ok(false)
+        })?;
+        Ok(count)
+    }
+
+    pub fn sum(&self, expr: &Expr, focus: &Focus<'t>) -> Result<f64> {
+        let nodes = self.nodes(expr, focus)?;
+        let add_up = || nodes.iter().try_fold(0.0, |sum, node| Ok(sum + parse_double(self.read(node.text())?)));
+        self.known_sum(&nodes, add_up).map_or_else(add_up, Ok)
+    }
+
+    pub(super) fn collect(&self, expr: &Expr, focus: &Focus<'t>) -> Result<NodeSet<'t>> {
+        gather(|visitor| self.find(expr, focus, Demand::All, visitor))
+    }
+
+    /// Whether the visitor saw enough.
+    #[inline]
+    pub(super) fn visit(
         &self,
-        start: &Start,
-        steps: &[Step],
-        span: &Range<usize>,
+        expr: &Expr,
         focus: &Focus<'t>,
+        demand: Demand,
+        visitor: Visitor<'_, 't>,
     ) -> Result<bool> {
         self.spend(EXPRESSION_COST)?;
-        let Some((last, leading)) = steps.split_last().filter(|(last, _)| !last.is_positional()) else {
-            return self.truth(&Value::Nodes(self.path(start, steps, span, focus)?), span);
+        self.find(expr, focus, demand, visitor)
+    }
+
+    #[inline]
+    fn find(&self, expr: &Expr, focus: &Focus<'t>, demand: Demand, visitor: Visitor<'_, 't>) -> Result<bool> {
+        match &expr.kind {
+            Kind::Path(path) => self.path(path, &expr.span, focus, demand, visitor),
+            Kind::Filter(primary, predicates) => {
+                visitor(self.filter(self.nodes(primary, focus)?, predicates, false, demand)?)
+            }
+            _ => visitor(self.nodes(expr, focus)?),
+        }
+    }
+
+    #[inline]
+    fn path(
+        &self,
+        path: &Path,
+        span: &Range<usize>,
+        focus: &Focus<'t>,
+        demand: Demand,
+        visitor: Visitor<'_, 't>,
+    ) -> Result<bool> {
+        let origins = match &path.start {
+            Start::Context if path.streams => {
+                return self.stream(&path.steps, self.context(focus, span)?, demand, visitor);
+            }
+            Start::Context => self.context(focus, span)?.into(),
+            Start::Root => self.context(focus, span)?.tree().root().into(),
+            Start::Nodes(expr) => self.nodes(expr, focus)?,
         };
-        let origins: &[NodeRef<'t>] = match (start, leading) {
-            (Start::Context, []) => &[self.context(focus, span)?],
-            _ => &self.path(start, leading, span, focus)?,
-        };
-        for origin in widest(last, origins) {
-            for node in last.axis.walk(origin) {
-                if self.admits(&last.test, &last.predicates, node)?
-                    && (self.dialect == Dialect::Standard || self.blame(span, exact::node_truth(node))?)
-                {
-                    return Ok(true);
-                }
+        let select_all = || gather(|visitor| self.follow(path, origins.clone(), Demand::All, visitor));
+        match path.memo.and_then(|id| self.known_selection(id, &origins, select_all)) {
+            Some(nodes) => visitor(nodes),
+            None => self.follow(path, origins, demand, visitor),
+        }
+    }
+
+    fn follow(&self, path: &Path, mut origins: NodeSet<'t>, demand: Demand, visitor: Visitor<'_, 't>) -> Result<bool> {
+        if let (true, &[origin]) = (path.streams, &*origins) {
+            return self.stream(&path.steps, origin, demand, visitor);
+        }
+        let Some((last, leading)) = path.steps.split_last() else { return visitor(origins) };
+        for step in leading {
+            origins = self.step(step, &origins)?;
+        }
+        if matches!(demand, Demand::All | Demand::First) || last.is_positional() {
+            return visitor(self.step(last, &origins)?);
+        }
+        for origin in widest(last, &origins) {
+            self.spend(1)?;
+            if self.stream(std::slice::from_ref(last), origin, demand, visitor)? {
+                return Ok(true);
             }
         }
         Ok(false)
     }
 
-    fn step(&self, step: &Step, origins: &[NodeRef<'t>], focus: &Focus<'t>) -> Result<Vec<NodeRef<'t>>> {
-        let leading = step.predicates.iter().take_while(|predicate| !predicate.positional).count();
-        let (conditions, positional) = step.predicates.split_at(leading);
-        let enough = positional.first().map_or(usize::MAX, |predicate| self.last_position(predicate, focus));
-        let plan = Plan { step, conditions, enough, positional };
+    /// Follows each node that a step finds to the end of the path before it looks for the next.
+    fn stream(&self, steps: &[Step], origin: NodeRef<'t>, demand: Demand, visitor: Visitor<'_, 't>) -> Result<bool> {
+        let Some((step, rest)) = steps.split_first() else { return visitor(origin.into()) };
+        let listed = self.listed(step, origin);
+        let order_suits = !step.axis.is_reverse() || matches!(demand, Demand::Unordered | Demand::Any);
+        if listed.is_none() && order_suits && !step.is_positional() {
+            return self.walk(step, origin, |node| match self.meets(&step.predicates, node)? {
+                true if rest.is_empty() => visitor(node.into()),
+                true => self.stream(rest, node, demand, visitor),
+                false => Ok(false),
+            });
+        }
+        if rest.is_empty() {
+            return visitor(self.select(step, origin, listed, demand)?);
+        }
+        for node in self.select(step, origin, listed, Demand::All)? {
+            self.spend(1)?;
+            if self.stream(rest, node, demand, visitor)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn step(&self, step: &Step, origins: &[NodeRef<'t>]) -> Result<NodeSet<'t>> {
+        if let &[origin] = origins {
+            return self.spend(1).and_then(|()| self.select(step, origin, self.listed(step, origin), Demand::All));
+        }
         let mut found = Vec::new();
         let mut tidy_at = 1 << 16;
         for origin in widest(step, origins) {
             self.spend(1)?;
-            self.walk(&plan, origin, &mut found, focus)?;
+            self.stream(std::slice::from_ref(step), origin, Demand::All, &mut |nodes| {
+                found.extend_from_slice(&nodes);
+                self.spend(nodes.len().saturating_sub(1)).map(|()| false)
+            })?;
             // Walks may overlap, and their duplicates must not pile up.
             if found.len() > tidy_at {
                 put_in_order(&mut found);
                 tidy_at = tidy_at.max(2 * found.len());
             }
         }
-        put_in_order(&mut found);
-        Ok(found)
+        Ok(found.into())
     }
 
-    /// Appends what the step selects from one origin, in document order.
-    fn walk(
+    /// Hands `found` the nodes on the step's axis that pass its test, nearest first, until it returns true.
+    #[inline(always)]
+    pub(super) fn walk(
         &self,
-        plan: &Plan<'_>,
+        step: &Step,
         origin: NodeRef<'t>,
-        found: &mut Vec<NodeRef<'t>>,
-        focus: &Focus<'t>,
-    ) -> Result<()> {
-        let first = found.len();
-        for node in plan.step.axis.walk(origin) {
-            if found.len() - first >= plan.enough {
-                break;
-            }
-            if self.admits(&plan.step.test, plan.conditions, node)? {
-                found.push(node);
-            }
-        }
-        self.keep_passing(plan.positional, found, first, focus)?;
-        if plan.step.axis.is_reverse() {
-            found[first..].reverse();
-        }
-        Ok(())
-    }
-
-    /// None of `conditions` is positional.
-    fn admits(&self, test: &Test, conditions: &[Predicate], node: NodeRef<'t>) -> Result<bool> {
-        self.spend(1)?;
-        if !test.matches(node) {
-            return Ok(false);
-        }
-        for predicate in conditions {
-            if !self.boolean(&predicate.condition, &Focus { node: Some(node), position: 1, size: 1 })? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    /// Drops the nodes from `first` on that fail a predicate.
-    fn keep_passing(
-        &self,
-        predicates: &[Predicate],
-        nodes: &mut Vec<NodeRef<'t>>,
-        first: usize,
-        outer: &Focus<'t>,
-    ) -> Result<()> {
-        for predicate in predicates {
-            self.spend(1)?;
-            let size = nodes.len() - first;
-            let mut end = first;
-            for position in 1..=size.min(self.last_position(predicate, outer)) {
-                let node = nodes[first + position - 1];
-                if self.passes(&predicate.condition, &Focus { node: Some(node), position, size })? {
-                    nodes[end] = node;
-                    end += 1;
+        mut found: impl FnMut(NodeRef<'t>) -> Result<bool>,
+    ) -> Result<bool> {
+        let mut passed = 0;
+        for node in origin.axis(step.axis) {
+            passed += 1;
+            if step.test.matches(node) {
+                self.spend(std::mem::take(&mut passed))?;
+                if found(node)? {
+                    return Ok(true);
                 }
             }
-            nodes.truncate(end);
         }
-        Ok(())
+        self.spend(passed).map(|()| false)
     }
+}
 
-    fn passes(&self, condition: &Expr, focus: &Focus<'t>) -> Result<bool> {
-        if !condition.may_be_number() {
-            return self.boolean(condition, focus);
-        }
-        match self.value(condition, focus)? {
-            Value::Double(number) => Ok(number == focus.position as f64),
-            Value::Decimal(number) => Ok(number.to_integer() == Some(focus.position as i64)),
-            other => self.truth(&other, &condition.span),
-        }
-    }
-
-    /// No node after this position can pass. An error is left for the predicate to raise, if it ever runs.
-    fn last_position(&self, predicate: &Predicate, focus: &Focus<'t>) -> usize {
-        match predicate.bound().map(|bound| self.value(bound, focus)) {
-            Some(Ok(Value::Double(number))) => number as usize,
-            Some(Ok(Value::Decimal(number))) => {
-                number.to_integer::<i64>().map_or(usize::MAX, |last| last.max(0) as usize)
-            }
-            _ => usize::MAX,
-        }
-    }
+/// The nodes that `find` hands over in document order.
+#[inline]
+fn gather<'t>(find: impl FnOnce(Visitor<'_, 't>) -> Result<bool>) -> Result<NodeSet<'t>> {
+    let mut all = Collector::default();
+    find(&mut |nodes| {
+        all.add(nodes);
+        Ok(false)
+    })?;
+    Ok(all.finish())
 }
 
 /// The origins, less those from which the step could find nothing new. That keeps `*/following-sibling::*` linear.

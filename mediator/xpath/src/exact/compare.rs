@@ -21,7 +21,7 @@ enum Domain {
 impl Domain {
     fn of(value: &Value<'_>) -> Self {
         match value {
-            Value::Nodes(_) | Value::String(_) => Self::Text,
+            Value::Nodes(_) | Value::String(_) | Value::Fragment(_) => Self::Text,
             Value::Boolean(_) => Self::Boolean,
             Value::Double(_) | Value::Decimal(_) => Self::Number,
             Value::Moment(_) => Self::Moment,

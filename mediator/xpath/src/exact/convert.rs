@@ -12,7 +12,7 @@ pub fn same_value(scalar: ScalarType, a: &str, b: &str) -> bool {
 }
 
 /// A node as a condition. Without a schema, only the word `false` is taken for a boolean: `0` may well be a number.
-pub(crate) fn node_truth(node: NodeRef<'_>) -> Result<bool> {
+fn node_truth(node: NodeRef<'_>) -> Result<bool> {
     match node.scalar_type() {
         _ if node.is_nil() => Ok(false),
         Some(ScalarType::Boolean) => parse_boolean(node.text()),
@@ -65,7 +65,7 @@ impl<'t> Value<'t> {
     /// The text to store in a variable or field of that type. Nothing is rounded or cut off to make it fit.
     pub fn to_lexical(&self, scalar: ScalarType) -> Result<String, EvalError> {
         let value = match self {
-            Self::Nodes(nodes) if scalar == ScalarType::String => Self::String(only_node(nodes)?.string_value()),
+            Self::Nodes(nodes) if scalar == ScalarType::String => Self::String(only_node(nodes)?.text().into()),
             _ => self.clone().single()?,
         };
         let text = value.to_text();
@@ -79,7 +79,7 @@ impl<'t> Value<'t> {
             (ScalarType::Date, Some(moment)) if moment.has_time() => {
                 return Err(EvalError::not_a("a date; date(…) gives its day", &text));
             }
-            _ => Value::parse(scalar, &text)?.into_text().into_owned(),
+            _ => Value::parse(scalar, &text)?.to_text().into_owned(),
         })
     }
 
@@ -132,7 +132,7 @@ impl<'t> Value<'t> {
 
 fn typed_value(node: NodeRef<'_>) -> Result<Value<'_>> {
     match node.scalar_type() {
-        None | Some(ScalarType::String) => Ok(Value::String(node.string_value())),
+        None | Some(ScalarType::String) => Ok(Value::String(node.text().into())),
         Some(scalar) => Value::parse(scalar, node.text()),
     }
 }

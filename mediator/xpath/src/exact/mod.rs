@@ -9,7 +9,6 @@ mod moment;
 
 pub(crate) use arithmetic::{calculate, negate};
 pub(crate) use compare::{comparands, compare, order};
-pub(crate) use convert::node_truth;
 pub use convert::same_value;
 pub use decimal::Decimal;
 pub(crate) use decimal::Rounding;

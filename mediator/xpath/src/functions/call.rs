@@ -1,10 +1,9 @@
-use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::error::{EvalError, Result};
-use crate::eval::{Evaluator, Focus};
-use crate::syntax::Expr;
-use crate::{Dialect, MAX_STRING_BYTES, NodeRef, Value};
+use crate::eval::Evaluator;
+use crate::syntax::{Expr, Kind};
+use crate::{Dialect, Focus, MAX_STRING_BYTES, NodeRef, NodeSet, Text, Value, parse_double};
 
 /// One call of a function. It evaluates each argument as the type that the function asks for.
 /// An argument that was left out is the context node.
@@ -23,10 +22,10 @@ impl<'c, 't> Call<'c, 't> {
         }
     }
 
-    pub fn nodes(&self, index: usize) -> Result<Vec<NodeRef<'t>>> {
+    pub fn nodes(&self, index: usize) -> Result<NodeSet<'t>> {
         match self.arguments.get(index) {
             Some(argument) => self.evaluator.nodes(argument, self.focus),
-            None => Ok(vec![self.context()?]),
+            None => Ok(self.context()?.into()),
         }
     }
 
@@ -34,19 +33,37 @@ impl<'c, 't> Call<'c, 't> {
         self.evaluator.boolean(&self.arguments[index], self.focus)
     }
 
-    pub fn string(&self, index: usize) -> Result<Cow<'c, str>> {
-        let text = match self.arguments.get(index) {
-            Some(argument) => self.evaluator.operand(argument, self.focus)?.into_text(),
-            None => self.context()?.string_value(),
+    /// The first node of the argument.
+    pub fn first(&self, index: usize) -> Result<Option<NodeRef<'t>>> {
+        match self.arguments.get(index) {
+            Some(argument) => self.evaluator.first(argument, self.focus),
+            None => self.context().map(Some),
+        }
+    }
+
+    /// A string that can be part of the result. Reading it is not paid for.
+    pub fn text(&self, index: usize) -> Result<Text<'t>> {
+        match self.arguments.get(index) {
+            Some(argument) => self.evaluator.string(argument, self.focus),
+            None => Ok(self.context()?.text().into()),
+        }
+    }
+
+    /// A string to be read.
+    pub fn string(&self, index: usize) -> Result<Text<'c>> {
+        let text = match self.arguments.get(index).map(|argument| &argument.kind) {
+            Some(Kind::Literal(Value::String(text))) => Text::from(&**text),
+            _ => self.text(index)?,
         };
         self.evaluator.read(&text)?;
         Ok(text)
     }
 
     pub fn double(&self, index: usize) -> Result<f64> {
-        match self.evaluator.dialect {
-            Dialect::Standard => self.evaluator.to_double(&self.value(index)?),
-            Dialect::Exact => Ok(Value::Decimal(self.exact(index, Value::into_decimal)?).to_double()),
+        match (self.evaluator.dialect, self.arguments.get(index)) {
+            (Dialect::Standard, Some(argument)) => self.evaluator.double(argument, self.focus),
+            (Dialect::Standard, None) => Ok(parse_double(&self.string(index)?)),
+            (Dialect::Exact, _) => Ok(Value::Decimal(self.exact(index, Value::into_decimal)?).to_double()),
         }
     }
 

@@ -6,18 +6,10 @@ use super::Call;
 use crate::error::Result;
 use crate::exact::{self, Rounding};
 use crate::syntax::Comparison;
-use crate::value::parse_double;
-use crate::{Decimal, NodeRef, Value};
-
-/// Ties go towards positive infinity, and zero keeps the sign. Adding 0.5 first would carry 0.49999999999999994 to 1.
-pub(super) fn round_double(number: f64) -> f64 {
-    let floor = number.floor();
-    if number - floor >= 0.5 { floor + 1.0 } else { floor }.copysign(number)
-}
+use crate::{Decimal, NodeSet, Value};
 
 pub(super) fn sum_doubles<'t>(call: &Call<'_, 't>) -> Result<Value<'t>> {
-    let add = |sum, node: &NodeRef<'_>| Ok(sum + parse_double(call.evaluator.read(node.text())?));
-    call.nodes(0)?.iter().try_fold(0.0, add).map(Value::Double)
+    call.evaluator.sum(&call.arguments[0], call.focus).map(Value::Double)
 }
 
 pub(super) fn sum<'t>(call: &Call<'_, 't>) -> Result<Value<'t>> {
@@ -51,5 +43,5 @@ pub(super) fn extreme<'t>(call: &Call<'_, 't>, wanted: Ordering) -> Result<Value
             }
         }
     }
-    Ok(best.unwrap_or(Value::Nodes(Vec::new())))
+    Ok(best.unwrap_or(Value::Nodes(NodeSet::default())))
 }

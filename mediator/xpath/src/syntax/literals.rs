@@ -69,7 +69,7 @@ impl Literals<'_> {
     pub fn check(&mut self, expr: &Expr, context: Option<&Declared>) -> Option<Declared> {
         match &expr.kind {
             Kind::Variable(name) => return (self.variables)(name),
-            Kind::Path(start, steps) => return self.path(start, steps, context),
+            Kind::Path(path) => return self.path(&path.start, &path.steps, context),
             Kind::Filter(primary, predicates) => {
                 let declared = self.check(primary, context);
                 return self.filtered(declared, predicates);
@@ -156,7 +156,7 @@ impl Literals<'_> {
 }
 
 impl Expr {
-    fn string(&self) -> Option<&str> {
+    pub(super) fn string(&self) -> Option<&str> {
         if let Kind::Literal(Value::String(text)) = &self.kind { Some(text) } else { None }
     }
 

@@ -1,9 +1,12 @@
 //! The syntax tree, and the parser that makes it.
 
 mod analysis;
+mod calls;
 mod literals;
 mod parser;
 mod paths;
+mod patterns;
+mod plan;
 mod scanner;
 
 use std::ops::Range;
@@ -12,16 +15,18 @@ pub(crate) use analysis::Uses;
 pub use literals::{Declared, literal_example};
 pub(crate) use literals::{Literals, unquoted_date};
 pub(crate) use parser::Parser;
+pub(crate) use plan::{Id, Reuse};
 
 use crate::functions::Function;
 use crate::tree::Axis;
-use crate::{NodeKind, Value};
+use crate::{HostFunction, NodeKind, Slot, Value};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Expr {
     pub kind: Kind,
     /// Where it stands in the source, for messages.
     pub span: Range<usize>,
+    pub uses: Uses,
 }
 
 /// Chains of operators are lists, so that only nesting makes the tree deep.
@@ -29,9 +34,13 @@ pub(crate) struct Expr {
 pub(crate) enum Kind {
     Literal(Value<'static>),
     Variable(Box<str>),
+    Slot(Slot),
     Call(&'static Function, Vec<Expr>),
-    /// A call in a predicate that reads no context, as in `[amount = max($all/amount)]`. It is evaluated once.
-    Invariant(Box<Expr>),
+    Host(HostFunction, Vec<Expr>),
+    /// A fault that is an error only if evaluation gets to it.
+    Fault(Box<str>),
+    /// A part that does not read the context node, as in `[amount = max($all/amount)]`. It is evaluated once.
+    Invariant(Id, Box<Expr>),
     Or(Vec<Expr>),
     And(Vec<Expr>),
     Compare(Box<Expr>, Vec<(Comparison, Expr)>),
@@ -39,7 +48,7 @@ pub(crate) enum Kind {
     Negate(Box<Expr>),
     Union(Vec<Expr>),
     Filter(Box<Expr>, Vec<Predicate>),
-    Path(Start, Vec<Step>),
+    Path(Path),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +71,16 @@ pub(crate) enum Arithmetic {
 }
 
 #[derive(Clone, Debug)]
+pub(crate) struct Path {
+    pub start: Start,
+    pub steps: Vec<Step>,
+    /// Whether, from one node, following each find to the end before the next gives document order and no duplicates.
+    pub streams: bool,
+    /// Present if what the steps select from the same nodes is worth remembering.
+    pub memo: Option<Id>,
+}
+
+#[derive(Clone, Debug)]
 pub(crate) enum Start {
     Context,
     Root,
@@ -75,13 +94,14 @@ pub(crate) struct Step {
     pub predicates: Vec<Predicate>,
     /// Of the test in the source.
     pub offset: usize,
+    pub id: Id,
 }
 
 /// Each part that is present must match.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Test {
     pub kind: Option<NodeKind>,
-    /// With its fingerprint.
+    /// With its hash.
     pub local: Option<(Box<str>, u32)>,
     /// Empty for names in no namespace.
     pub namespace: Option<Box<str>>,
@@ -92,4 +112,5 @@ pub(crate) struct Predicate {
     pub condition: Expr,
     /// Whether a node's position, or the number of nodes, may matter to it.
     pub positional: bool,
+    pub reuse: Option<(Id, Reuse)>,
 }

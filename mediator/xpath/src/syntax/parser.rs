@@ -5,9 +5,7 @@ use mediator_xml::XML;
 use super::scanner::{Scanner, WrittenName};
 use super::{Arithmetic, Comparison, Expr, Kind};
 use crate::error::{SyntaxError, excerpt};
-use crate::functions::Function;
-use crate::value::parse_double;
-use crate::{Decimal, Dialect, MAX_NESTING, MAX_TERMS, Value};
+use crate::{Decimal, Dialect, MAX_NESTING, MAX_TERMS, Scope, Value, parse_double};
 
 pub(super) type Parsed<T = Expr> = Result<T, SyntaxError>;
 
@@ -40,6 +38,8 @@ pub(crate) struct Parser<'s> {
     pub(super) scanner: Scanner<'s>,
     pub(super) dialect: Dialect,
     namespaces: &'s [(&'s str, &'s str)],
+    /// With a scope, the tree is also rearranged for the cache, and no longer follows the source.
+    pub(super) scope: Option<&'s mut dyn Scope>,
     pub(super) in_predicate: bool,
     nesting: usize,
     terms: usize,
@@ -48,7 +48,11 @@ pub(crate) struct Parser<'s> {
 impl<'s> Parser<'s> {
     pub fn new(text: &'s str, dialect: Dialect, namespaces: &'s [(&'s str, &'s str)]) -> Self {
         let scanner = Scanner::new(text, dialect == Dialect::Exact);
-        Self { scanner, dialect, namespaces, in_predicate: false, nesting: 0, terms: 0 }
+        Self { scanner, dialect, namespaces, scope: None, in_predicate: false, nesting: 0, terms: 0 }
+    }
+
+    pub fn in_scope(text: &'s str, scope: &'s mut dyn Scope) -> Self {
+        Self { scope: Some(scope), ..Self::new(text, Dialect::Standard, &[]) }
     }
 
     pub fn whole(mut self) -> Parsed {
@@ -115,7 +119,7 @@ impl<'s> Parser<'s> {
     fn unary(&mut self) -> Parsed {
         let start = self.scanner.start;
         if !self.scanner.eat("-") {
-            return self.list("|", Self::operand, Kind::Union);
+            return self.list("|", Self::operand, Kind::Union).map(|union| self.kept(union));
         }
         let operand = self.nested(Self::unary)?;
         Ok(self.spanning(start, Kind::Negate(operand.into())))
@@ -179,24 +183,13 @@ impl<'s> Parser<'s> {
         } else if let Some(text) = self.scanner.string()? {
             Kind::Literal(Value::String(text.to_owned().into()))
         } else if let Some(name) = self.scanner.name() {
-            self.call(name)?
+            return self.call(name).map(|call| self.kept(call));
         } else if self.scanner.at("!") {
             return Err(self.scanner.error("`!` is not an operator", "write `not(…)`"));
         } else {
             return Err(self.scanner.expected("a value", "write a $variable, a path, a number, a 'string' or a call"));
         };
         Ok(self.spanning(start, kind))
-    }
-
-    fn variable(&mut self) -> Parsed<Kind> {
-        let (after_sign, adjoins) = (self.scanner.end, self.scanner.start == self.scanner.end);
-        let Some(name) = self.scanner.name().filter(|name| adjoins && name.local != "*") else {
-            return Err(SyntaxError::new(after_sign, "expected a name after `$`", "write it as in `$amount`"));
-        };
-        Ok(Kind::Variable(match self.namespace_of(name)? {
-            Some(namespace) => format!("{{{namespace}}}{}", name.local).into(),
-            None => name.local.into(),
-        }))
     }
 
     fn number(&mut self) -> Parsed<Kind> {
@@ -211,42 +204,13 @@ impl<'s> Parser<'s> {
         }))
     }
 
-    fn call(&mut self, name: WrittenName<'s>) -> Parsed<Kind> {
-        let written = name.prefix.map_or_else(|| name.local.to_owned(), |prefix| format!("{prefix}:{}", name.local));
-        let Some(function) = Function::all(self.dialect).find(|function| function.name == written) else {
-            let known = Function::all(self.dialect).map(|function| function.name);
-            let hint = mediator_diagnostic::suggest(name.local, known, "docs/expressions.md lists the functions");
-            return Err(SyntaxError::new(name.offset, format!("there is no function `{}`", excerpt(&written)), hint));
-        };
-        let arguments = self.arguments()?;
-        if !function.accepts(arguments.len()) {
-            let plural = if arguments.len() == 1 { "" } else { "s" };
-            let message = format!("`{written}` does not take {} argument{plural}", arguments.len());
-            return Err(SyntaxError::new(name.offset, message, format!("write `{}`", function.signature())));
-        }
-        let worth_keeping = self.in_predicate && !arguments.is_empty();
-        let call = self.spanning(name.offset, Kind::Call(function, arguments));
-        Ok(if worth_keeping && call.uses().is_nothing() { Kind::Invariant(call.into()) } else { call.kind })
-    }
-
-    fn arguments(&mut self) -> Parsed<Vec<Expr>> {
-        let mut arguments = Vec::new();
-        self.scanner.expect("(", "a function's arguments stand in parentheses")?;
-        while !self.scanner.eat(")") {
-            if !arguments.is_empty() && !self.scanner.eat(",") {
-                return Err(self.scanner.expected("`,` or `)`", "separate arguments with commas, and close the call"));
-            }
-            arguments.push(self.inner()?);
-        }
-        Ok(arguments)
-    }
-
     /// The namespace that the name's prefix stands for, if it has one.
-    pub(super) fn namespace_of(&self, name: WrittenName<'s>) -> Parsed<Option<&'s str>> {
+    pub(super) fn namespace_of(&self, name: WrittenName<'s>) -> Parsed<Option<Box<str>>> {
         let Some(prefix) = name.prefix else { return Ok(None) };
         let mut declared = self.namespaces.iter().chain(&[("xml", XML)]);
-        if let Some(&(_, namespace)) = declared.find(|(declared, _)| *declared == prefix) {
-            return Ok(Some(namespace));
+        let listed = declared.find(|(declared, _)| *declared == prefix).map(|&(_, namespace)| namespace);
+        if let Some(namespace) = listed.or_else(|| self.scope.as_ref()?.namespace(prefix)) {
+            return Ok(Some(namespace.into()));
         }
         let hint = match self.dialect {
             Dialect::Standard => "declare it with an xmlns attribute",
@@ -256,6 +220,6 @@ impl<'s> Parser<'s> {
     }
 
     pub(super) fn spanning(&self, start: usize, kind: Kind) -> Expr {
-        Expr { kind, span: start..self.scanner.end }
+        Expr::new(kind, start..self.scanner.end)
     }
 }

@@ -2,10 +2,9 @@
 
 use super::parser::{Parsed, Parser};
 use super::scanner::{Scanner, WrittenName};
-use super::{Kind, Predicate, Start, Step, Test};
+use super::{Id, Kind, Predicate, Start, Step, Test};
 use crate::error::{SyntaxError, excerpt};
-use crate::tree::{Axis, fingerprint};
-use crate::{Dialect, NodeKind};
+use crate::{Axis, Dialect, NodeKind, name_hash};
 
 const NODE_TYPES: [(&str, Option<NodeKind>); 4] = [
     ("node", None),
@@ -24,7 +23,7 @@ impl<'s> Parser<'s> {
             if !ahead.eat("//") && ahead.eat("/") && !starts_step(ahead) {
                 self.count_term()?;
                 self.scanner = ahead;
-                return Ok(self.spanning(offset, Kind::Path(Start::Root, steps)));
+                return Ok(self.planned_path(offset, Start::Root, steps));
             }
             Start::Root
         } else if starts_step(self.scanner) {
@@ -41,7 +40,7 @@ impl<'s> Parser<'s> {
         while self.scanner.at("/") {
             self.further_step(&mut steps)?;
         }
-        Ok(self.spanning(offset, Kind::Path(start, steps)))
+        Ok(self.planned_path(offset, start, steps))
     }
 
     /// `[active = true]` would compare with a child named `true`, and quietly select nothing.
@@ -62,7 +61,7 @@ impl<'s> Parser<'s> {
         Ok(if predicates.is_empty() {
             primary
         } else {
-            self.spanning(offset, Kind::Filter(primary.into(), predicates))
+            self.kept(self.spanning(offset, Kind::Filter(primary.into(), predicates)))
         })
     }
 
@@ -84,7 +83,7 @@ impl<'s> Parser<'s> {
         Ok(())
     }
 
-    fn step(&mut self) -> Parsed<Step> {
+    pub(super) fn step(&mut self) -> Parsed<Step> {
         self.count_term()?;
         let offset = self.scanner.start;
         if self.scanner.eat("..") {
@@ -95,7 +94,7 @@ impl<'s> Parser<'s> {
         }
         let axis = self.axis()?;
         let offset = self.scanner.start;
-        Ok(Step { axis, test: self.test(axis)?, predicates: self.predicates()?, offset })
+        Ok(Step { axis, test: self.test(axis)?, predicates: self.predicates()?, offset, id: Id::new() })
     }
 
     fn axis(&mut self) -> Parsed<Axis> {
@@ -128,18 +127,19 @@ impl<'s> Parser<'s> {
         {
             let target = if kind == Some(NodeKind::ProcessingInstruction) { self.scanner.string()? } else { None };
             self.scanner.expect(")", "only `processing-instruction` takes an argument, which is a string")?;
-            return Ok(Test { kind, local: target.map(with_fingerprint), namespace: None });
+            return Ok(Test { kind, local: target.map(with_hash), namespace: None });
         }
-        let namespace = self.namespace_of(name)?.or((self.dialect == Dialect::Standard).then_some(""));
-        let local = (name.local != "*").then(|| with_fingerprint(name.local));
-        Ok(Test { kind, local, namespace: namespace.map(Box::from) })
+        let namespace = self.namespace_of(name)?.or((self.dialect == Dialect::Standard).then(Box::default));
+        let local = (name.local != "*").then(|| with_hash(name.local));
+        Ok(Test { kind, local, namespace })
     }
 
     fn predicates(&mut self) -> Parsed<Vec<Predicate>> {
         let mut predicates = Vec::new();
         let was_in_predicate = std::mem::replace(&mut self.in_predicate, true);
         while self.scanner.eat("[") {
-            predicates.push(Predicate::new(self.inner()?));
+            let condition = self.inner()?;
+            predicates.extend(self.planned_predicates(condition));
             self.scanner.expect("]", "close the predicate")?;
         }
         self.in_predicate = was_in_predicate;
@@ -148,7 +148,7 @@ impl<'s> Parser<'s> {
 }
 
 /// A name before `(` starts a call, unless it is a node type.
-fn starts_step(mut ahead: Scanner<'_>) -> bool {
+pub(super) fn starts_step(mut ahead: Scanner<'_>) -> bool {
     match ahead.name() {
         Some(name) => !ahead.at("(") || node_type(name).is_some(),
         None => ahead.rest().starts_with(['@', '*', '.']) && !ahead.at_number(),
@@ -161,9 +161,9 @@ fn node_type(name: WrittenName<'_>) -> Option<Option<NodeKind>> {
 }
 
 fn any_node(axis: Axis, offset: usize) -> Step {
-    Step { axis, test: Test::default(), predicates: Vec::new(), offset }
+    Step { axis, test: Test::default(), predicates: Vec::new(), offset, id: Id::new() }
 }
 
-fn with_fingerprint(local: &str) -> (Box<str>, u32) {
-    (local.into(), fingerprint(local))
+fn with_hash(local: &str) -> (Box<str>, u32) {
+    (local.into(), name_hash(local))
 }

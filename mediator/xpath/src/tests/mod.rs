@@ -27,7 +27,7 @@ impl<'t> Variables<'t> {
     fn show(&self, text: &str, dialect: Dialect, context: Option<NodeRef<'t>>) -> String {
         match self.evaluate(text, dialect, context) {
             Ok(Value::Nodes(nodes)) => nodes.into_iter().map(label).collect::<Vec<_>>().join(" "),
-            Ok(atom) => atom.into_text().into_owned(),
+            Ok(atom) => atom.into_text().to_string(),
             Err(error) => format!("error: {error}"),
         }
     }
@@ -65,15 +65,15 @@ impl<'t> Environment<'t> for Variables<'t> {
 fn label(node: NodeRef<'_>) -> String {
     match node.kind() {
         NodeKind::Root => "/".to_owned(),
-        NodeKind::Element => node.qualified_name().into_owned(),
+        NodeKind::Element => node.qualified_name().to_owned(),
         NodeKind::Attribute => format!("@{}", node.qualified_name()),
-        NodeKind::Text => format!("'{}'", node.string_value()),
-        NodeKind::Comment => format!("!{}", node.string_value()),
+        NodeKind::Text => format!("'{}'", node.text()),
+        NodeKind::Comment => format!("!{}", node.text()),
         NodeKind::ProcessingInstruction => format!("?{}", node.local_name()),
         NodeKind::Namespace => format!("xmlns:{}", node.local_name()),
     }
 }
 
 fn document(tree: &Tree) -> Value<'_> {
-    Value::Nodes(vec![tree.document_element()])
+    Value::Nodes(tree.document_element().into())
 }

@@ -77,7 +77,7 @@ fn steps_agree_with_the_definitions_of_the_axes() {
         let expected = Value::Nodes(all.into_iter().filter(|node| expected.contains(node)).collect());
 
         let path = format!("$from/{name}::node(){}{}", predicates[0].0, predicates[1].0);
-        let variables = Variables::new([("from", Value::Nodes(origins))]);
+        let variables = Variables::new([("from", Value::Nodes(origins.into()))]);
         let evaluate = |text: &str| variables.evaluate(text, Dialect::Standard, None).unwrap();
         assert_eq!(evaluate(&format!("boolean({path})")), Value::Boolean(expected.to_boolean()), "seed {seed}: {path}");
         assert_eq!(evaluate(&path), expected, "seed {seed}: {path} in {xml}");

@@ -200,7 +200,7 @@ fn operators_are_names_where_an_operand_stands() {
 #[test]
 fn a_node_set_may_span_trees() {
     let (first, second) = (Tree::parse("<a><b/></a>").unwrap(), Tree::parse("<c><d/></c>").unwrap());
-    let unordered = Value::Nodes(vec![second.document_element(), first.document_element()]);
+    let unordered = Value::Nodes(vec![second.document_element(), first.document_element()].into());
     Variables::new([("a", document(&first)), ("c", document(&second)), ("{urn:p}both", unordered)]).check(
         Dialect::Standard,
         None,

@@ -3,7 +3,7 @@
 use super::{NodeKind, NodeRef};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Axis {
+pub enum Axis {
     Ancestor,
     AncestorOrSelf,
     Attribute,
@@ -20,7 +20,7 @@ pub(crate) enum Axis {
 }
 
 impl Axis {
-    pub const NAMED: [(&str, Self); 13] = [
+    pub(crate) const NAMED: [(&str, Self); 13] = [
         ("ancestor", Self::Ancestor),
         ("ancestor-or-self", Self::AncestorOrSelf),
         ("attribute", Self::Attribute),
@@ -36,12 +36,12 @@ impl Axis {
         ("self", Self::Itself),
     ];
 
-    pub fn is_reverse(self) -> bool {
+    pub(crate) fn is_reverse(self) -> bool {
         matches!(self, Self::Ancestor | Self::AncestorOrSelf | Self::Preceding | Self::PrecedingSibling)
     }
 
     /// The kind of node that a name test selects.
-    pub fn principal_kind(self) -> NodeKind {
+    pub(crate) fn principal_kind(self) -> NodeKind {
         match self {
             Self::Attribute => NodeKind::Attribute,
             Self::Namespace => NodeKind::Namespace,
@@ -49,13 +49,13 @@ impl Axis {
         }
     }
 
-    /// The nodes on this axis, nearest first.
-    pub fn walk(self, origin: NodeRef<'_>) -> impl Iterator<Item = NodeRef<'_>> {
-        std::iter::successors(self.first(origin), move |&current| self.next(origin, current))
+    /// Whether it stays inside the subtree of its origin.
+    pub(crate) fn is_downward(self) -> bool {
+        matches!(self, Self::Itself | Self::Attribute | Self::Child | Self::Descendant | Self::DescendantOrSelf)
     }
 
     /// True only if the walk from `wide` passes every node that the walk from `narrow` does.
-    pub fn covers(self, wide: NodeRef<'_>, narrow: NodeRef<'_>) -> bool {
+    pub(crate) fn covers(self, wide: NodeRef<'_>, narrow: NodeRef<'_>) -> bool {
         if wide.tree.serial != narrow.tree.serial || !narrow.is_child() || wide.binding != 0 {
             return false;
         }
@@ -70,6 +70,7 @@ impl Axis {
         }
     }
 
+    #[inline(always)]
     fn first(self, origin: NodeRef<'_>) -> Option<NodeRef<'_>> {
         let data = origin.data();
         let is_element = origin.kind() == NodeKind::Element;
@@ -79,15 +80,15 @@ impl Axis {
             Self::Parent | Self::Ancestor => origin.parent(),
             Self::Attribute | Self::Namespace if !is_element => None,
             Self::FollowingSibling | Self::PrecedingSibling if !origin.is_child() => None,
-            Self::Following => match origin.kind() {
-                NodeKind::Attribute => self.next(origin, origin.parent()?),
-                NodeKind::Namespace => self.next(origin, origin),
-                _ => origin.before(data.end, origin.tree.root().data().end),
-            },
+            Self::Following if origin.binding == 0 && origin.kind() != NodeKind::Attribute => {
+                origin.before(data.end, origin.tree.root().data().end)
+            }
+            Self::Following => self.next(origin, origin.parent()?),
             _ => self.next(origin, origin),
         }
     }
 
+    #[inline(always)]
     fn next<'t>(self, origin: NodeRef<'t>, current: NodeRef<'t>) -> Option<NodeRef<'t>> {
         let (tree, data) = (current.tree, current.data());
         match self {
@@ -101,7 +102,7 @@ impl Axis {
             Self::FollowingSibling => current.before(data.end, tree.node(data.parent).data().end),
             Self::PrecedingSibling => (data.previous != 0).then(|| tree.node(data.previous)),
             Self::Preceding => preceding(origin, current),
-            Self::Namespace => ((current.binding as usize) < current.scope().len())
+            Self::Namespace => ((current.binding as usize) <= current.scope().len())
                 .then_some(NodeRef { binding: current.binding + 1, ..current }),
         }
     }
@@ -120,8 +121,49 @@ fn preceding<'t>(origin: NodeRef<'t>, mut current: NodeRef<'t>) -> Option<NodeRe
     }
 }
 
-impl NodeRef<'_> {
+/// A step of [`NodeRef::traverse`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edge<'t> {
+    Open(NodeRef<'t>),
+    /// Only elements are closed.
+    Close(NodeRef<'t>),
+}
+
+impl<'t> NodeRef<'t> {
+    /// The nodes on an axis, nearest first.
+    #[inline(always)]
+    pub fn axis(self, axis: Axis) -> impl Iterator<Item = Self> {
+        let mut next = axis.first(self);
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let current = next?;
+                next = axis.next(self, current);
+                Some(current)
+            },
+        )
+    }
+
+    /// This node and its descendants, in the order in which they would be written.
+    pub fn traverse(self) -> impl Iterator<Item = Edge<'t>> {
+        let is_element = |node: &Self| node.kind() == NodeKind::Element;
+        let after = move |node: Self| match Axis::FollowingSibling.first(node) {
+            _ if node == self => None,
+            Some(sibling) => Some(Edge::Open(sibling)),
+            None => node.parent().filter(is_element).map(Edge::Close),
+        };
+        std::iter::successors(Some(Edge::Open(self)), move |&edge| match edge {
+            Edge::Open(node) => match Axis::Child.first(node) {
+                Some(child) => Some(Edge::Open(child)),
+                None if is_element(&node) => Some(Edge::Close(node)),
+                None => after(node),
+            },
+            Edge::Close(node) => after(node),
+        })
+    }
+
     /// The node of this tree at `index`, if that lies before `end`.
+    #[inline]
     fn before(self, index: u32, end: u32) -> Option<Self> {
         (index < end).then(|| self.tree.node(index))
     }

@@ -163,7 +163,7 @@ fn copied(operands: &Operands, node: NodeRef, shape: Option<&Shape>) -> Result<E
     {
         element.attributes.retain(|attribute| shape.attribute(&attribute.name.local).is_some());
         if shape.validate(&element).is_err() {
-            element.children = Element::with_text("", Value::Nodes(vec![node]).to_lexical(scalar)?).children;
+            element.children = Element::with_text("", Value::Nodes(node.into()).to_lexical(scalar)?).children;
         }
     }
     Ok(element)
