@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::source::Origin;
-use crate::{is_name_char, is_name_start};
+use crate::names::{is_name_char, is_name_start, is_space};
 
 /// What is wrong and where. It becomes a diagnostic once the sources are at hand.
 pub(super) struct Fault {
@@ -157,10 +157,6 @@ impl Cursor {
 
 pub(super) fn starts_name(c: char) -> bool {
     is_name_start(c) || c == ':'
-}
-
-pub(super) fn is_space(c: char) -> bool {
-    matches!(c, ' ' | '\t' | '\n' | '\r')
 }
 
 fn is_legal(c: char) -> bool {

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::cursor::{Cursor, Fault, is_space, starts_name};
+use super::cursor::{Cursor, Fault, starts_name};
 use super::entities::{Definition, Entities};
 use super::source::Origin;
+use crate::names::is_space;
 
 /// What a DTD says besides its parsed entities.
 #[derive(Debug, Default)]

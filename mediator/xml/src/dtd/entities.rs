@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use mediator_diagnostic::Diagnostic;
 
-use super::cursor::{Cursor, Fault, Reference, is_space};
+use super::cursor::{Cursor, Fault, Reference};
 use super::source::{Origin, Source};
 use crate::Files;
+use crate::names::is_space;
 
 /// Entities inside one another.
 const MAX_NESTING: usize = 40;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use percent_encoding::{AsciiSet, utf8_percent_encode};
 
+use super::raw_text::Enclosing;
 use crate::escape::escape_html_attribute;
 use crate::escape_attribute;
 
@@ -74,7 +75,7 @@ fn lower_case<'a>(name: &str, buffer: &'a mut [u8; LONGEST_NAME]) -> &'a [u8] {
 const ESCAPED_IN_URI: &AsciiSet = &AsciiSet::EMPTY.add(b' ').add(b'"');
 
 /// Writes what follows the name of an attribute in no namespace.
-pub(super) fn write_value(out: &mut String, element: &str, name: &str, value: &str, is_in_opaque: bool) {
+pub(super) fn write_value(out: &mut String, element: &str, name: &str, value: &str, enclosing: Enclosing) {
     let is_uri = match lower_case(name, &mut [0; LONGEST_NAME]) {
         b"checked" | b"compact" | b"declare" | b"defer" | b"disabled" | b"ismap" | b"multiple" | b"nohref"
         | b"noresize" | b"noshade" | b"nowrap" | b"readonly" | b"selected"
@@ -92,34 +93,10 @@ pub(super) fn write_value(out: &mut String, element: &str, name: &str, value: &s
     // A browser ignores white space around a URI, but not its escapes.
     let value = if is_uri { utf8_percent_encode(value.trim_ascii(), ESCAPED_IN_URI).into() } else { Cow::from(value) };
     out.push_str("=\"");
-    if is_in_opaque {
-        escape_attribute(out, &value)
-    } else {
+    if enclosing.is_empty() {
         escape_html_attribute(out, &value)
+    } else {
+        escape_attribute(out, &value)
     }
     out.push('"');
-}
-
-/// Keeps `out[start..]`, the content of a script or style, from ending any of the `enclosing` elements early.
-///
-/// The escapes mean the same in strings of JavaScript, JSON and CSS. `<!--` stays, since old scripts start with it. It
-/// is harmless unless `<script` follows, which would make a browser pass over the true end tag.
-pub(super) fn confine_script(out: &mut String, start: usize, enclosing: &[&str]) {
-    let content = out.split_off(start);
-    let starts_with = |text: &str, name: &str| text.get(..name.len()).is_some_and(|it| it.eq_ignore_ascii_case(name));
-    let is_script = enclosing.iter().any(|name| name.eq_ignore_ascii_case("script"));
-    let mut is_after_comment = false;
-    let mut pieces = content.split('<');
-    out.push_str(pieces.next().unwrap_or_default());
-    for mut piece in pieces {
-        out.push('<');
-        is_after_comment |= piece.starts_with("!--");
-        if piece.strip_prefix('/').is_some_and(|rest| enclosing.iter().any(|name| starts_with(rest, name))) {
-            out.push('\\');
-        } else if is_script && is_after_comment && starts_with(piece, "script") {
-            out.push_str(if piece.starts_with('s') { "\\u0073" } else { "\\u0053" });
-            piece = &piece[1..];
-        }
-        out.push_str(piece);
-    }
 }

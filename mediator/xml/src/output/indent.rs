@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::Method;
 use super::html::Kind;
+use crate::names::is_space;
 
 /// Deeper levels are not indented further, so that the output grows no faster than the tree.
 const BREAK: &str = "\n                                                            ";
@@ -86,8 +87,12 @@ impl Layout {
     }
 
     #[inline]
-    pub fn text(&mut self) {
-        if self.outer.is_empty() { self.current.may_break = false } else { self.keep_space() }
+    pub fn text(&mut self, text: &str) {
+        if self.outer.is_empty() && text.chars().all(is_space) {
+            self.current.may_break = false
+        } else {
+            self.keep_space()
+        }
     }
 
     #[inline]

@@ -6,6 +6,7 @@ use super::charset::Charset;
 use super::content::{write_cdata, write_comment, write_instruction};
 use super::html::{self, Kind};
 use super::indent::Layout;
+use super::raw_text::Enclosing;
 use super::{Method, QName, Settings};
 use crate::{XML, escape_attribute, escape_text};
 
@@ -38,7 +39,7 @@ struct Open {
     /// None for an element that is written as XML.
     html: Option<Kind>,
     text: Text,
-    is_in_opaque: bool,
+    enclosing: Enclosing,
     is_in_foreign: bool,
 }
 
@@ -108,9 +109,10 @@ impl<'s> Markup<'s> {
         let kind = if name.prefix.is_empty() { Kind::of(name.local) } else { Kind::Inline };
         let parent = self.open.last().copied().unwrap_or_default();
         open.html = name.namespace.is_empty().then_some(kind);
-        open.is_in_opaque = parent.is_in_opaque || kind == Kind::Opaque;
+        let may_be_raw = matches!(kind, Kind::Script | Kind::Opaque);
+        open.enclosing = if may_be_raw { parent.enclosing.and(name.local) } else { parent.enclosing };
         open.is_in_foreign = parent.is_in_foreign || kind == Kind::Foreign;
-        if open.html == Some(Kind::Script) && !open.is_in_foreign && parent.text != Text::Script {
+        if open.html == Some(Kind::Script) && !open.is_in_foreign && !parent.enclosing.has_script_or_style() {
             open.text = Text::Script;
         }
     }
@@ -122,7 +124,7 @@ impl<'s> Markup<'s> {
         name.write(&mut self.out);
         let start = self.out.len();
         if open.html.is_some() && name.namespace.is_empty() {
-            html::write_value(&mut self.out, &self.names[open.name..], name.local, value, open.is_in_opaque);
+            html::write_value(&mut self.out, &self.names[open.name..], name.local, value, open.enclosing);
         } else {
             self.out.push_str("=\"");
             escape_attribute(&mut self.out, value);
@@ -152,7 +154,7 @@ impl<'s> Markup<'s> {
         self.close_tag();
         let Some(&open) = self.open.last() else { return };
         if open.text == Text::Script {
-            self.confine_script(open);
+            open.enclosing.confine(&mut self.out, open.start);
         } else if open.html == Some(Kind::Head) {
             self.meta = Meta::Settled;
         }
@@ -171,7 +173,7 @@ impl<'s> Markup<'s> {
     pub fn text(&mut self, text: &str, escapes: bool) {
         self.close_tag();
         if let Some(layout) = &mut self.layout {
-            layout.text();
+            layout.text(text);
         }
         let start = self.out.len();
         match self.open.last().map_or(Text::Escaped, |open| open.text) {
@@ -193,9 +195,9 @@ impl<'s> Markup<'s> {
         match self.open.last().copied() {
             // Here it is part of the code, in which `--` has a meaning.
             Some(open) if open.text == Text::Script => self.out.extend(["<!--", text, "-->"]),
-            Some(open) if open.is_in_opaque => {
+            Some(open) if !open.enclosing.is_empty() => {
                 write_comment(&mut self.out, text, true);
-                self.confine_script(Open { start, ..open });
+                open.enclosing.confine(&mut self.out, start);
             }
             _ => write_comment(&mut self.out, text, self.method == Method::Html),
         }
@@ -230,6 +232,7 @@ impl<'s> Markup<'s> {
         let tag_start = std::mem::replace(&mut open.start, self.out.len());
         match (open.html, &self.meta) {
             (Some(Kind::Head), Meta::Due) => self.add_meta(),
+            (Some(Kind::Head), _) => self.meta = Meta::Settled,
             (_, Meta::Moving(ours)) => self.move_meta(ours.clone(), tag_start),
             _ => {}
         }
@@ -254,12 +257,5 @@ impl<'s> Markup<'s> {
             layout.close_gap(ours);
         }
         self.meta = Meta::Settled;
-    }
-
-    fn confine_script(&mut self, script: Open) {
-        let ends = self.open.iter().skip(1).map(|open| open.name).chain([self.names.len()]);
-        let names = self.open.iter().zip(ends).map(|(open, end)| &self.names[open.name..end]);
-        let enclosing: Vec<_> = names.filter(|name| matches!(Kind::of(name), Kind::Script | Kind::Opaque)).collect();
-        html::confine_script(&mut self.out, script.start, &enclosing);
     }
 }

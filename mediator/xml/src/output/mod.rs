@@ -5,6 +5,7 @@ mod content;
 mod html;
 mod indent;
 mod markup;
+mod raw_text;
 mod serializer;
 mod settings;
 

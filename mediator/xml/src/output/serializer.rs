@@ -3,6 +3,7 @@
 use super::charset::Charset;
 use super::markup::Markup;
 use super::{Method, QName, Serialized, Settings};
+use crate::names::is_space;
 
 /// Takes events that are consistent: no attribute is repeated or follows content, and every prefix is declared.
 ///
@@ -137,7 +138,7 @@ impl<'s> Serializer<'s> {
             _ if text.is_empty() => {}
             State::Markup(markup) => markup.text(text, escapes),
             State::Text(out) => out.push_str(text),
-            State::Undecided { .. } if text.trim_ascii().is_empty() => {
+            State::Undecided { .. } if text.chars().all(is_space) => {
                 self.defer(Early::Space(text.to_owned()), text.len());
             }
             State::Undecided { .. } => {

@@ -1,3 +1,7 @@
+mod dtds;
+mod files;
+mod html_output;
+mod output;
 mod reading;
 mod round_trip;
 mod schemas;
