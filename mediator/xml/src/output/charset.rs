@@ -64,7 +64,8 @@ impl Charset {
         if self.is_unicode() || out[start..].is_ascii() {
             return;
         }
-        for c in out.split_off(start).chars() {
+        let Some(first) = out[start..].find(|c| !self.has(c)) else { return };
+        for c in out.split_off(start + first).chars() {
             if self.has(c) { out.push(c) } else { write_reference(out, c) }
         }
     }
