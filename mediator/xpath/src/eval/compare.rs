@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::{Demand, Evaluator};
 use crate::error::Result;
-use crate::syntax::{Comparison, Expr, Kind};
+use crate::syntax::{Comparison, Expr, Kind, Start};
 use crate::{Focus, NodeSet, Type, Value, exact, parse_double};
 
 impl Comparison {
@@ -97,8 +97,7 @@ impl<'t> Evaluator<'_, 't> {
 
     /// Against one value, a path is followed only as far as the first node that decides.
     fn compare_pair(&self, comparison: Comparison, left: &Expr, right: &Expr, focus: &Focus<'t>) -> Result<bool> {
-        let steps = |expr: &Expr| if let Kind::Path(path) = &expr.kind { path.steps.len() } else { 0 };
-        if steps(left) < steps(right) {
+        if reach(left) < reach(right) {
             return self.compare_pair(comparison.mirrored(), right, left, focus);
         }
         if left.returns() == Type::Number && right.returns() == Type::Number {
@@ -106,7 +105,13 @@ impl<'t> Evaluator<'_, 't> {
         }
         let other = self.operand(right, focus)?;
         match Item::of(&other) {
-            Some(item) if steps(left) > 0 => {
+            Some(Item::Text(text))
+                if comparison == Comparison::Equal
+                    && let Some(found) = self.known_to_occur(left, text, focus) =>
+            {
+                Ok(found)
+            }
+            Some(item) if reach(left) > 0 => {
                 self.visit(left, focus, Demand::Unordered, &mut |nodes| self.compare_nodes(comparison, &nodes, item))
             }
             _ => self.compare_values(comparison, &*self.operand(left, focus)?, &other),
@@ -180,6 +185,14 @@ impl<'t> Evaluator<'_, 't> {
             texts.into_iter().map(|text| parse_double(text) + 0.0).filter(|number| !number.is_nan()).collect()
         };
         Ok(any_pair(comparison, &mut numbers(left), &mut numbers(right), f64::total_cmp))
+    }
+}
+
+/// A guess at which of two paths selects more nodes. What is no path has 0.
+fn reach(expr: &Expr) -> usize {
+    match &expr.kind {
+        Kind::Path(path) => path.steps.len() + usize::from(!matches!(path.start, Start::Context)),
+        _ => 0,
     }
 }
 

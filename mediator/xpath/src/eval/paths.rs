@@ -178,7 +178,7 @@ impl<'t> Evaluator<'_, 't> {
         Ok(false)
     }
 
-    fn step(&self, step: &Step, origins: &[NodeRef<'t>]) -> Result<NodeSet<'t>> {
+    pub(super) fn step(&self, step: &Step, origins: &[NodeRef<'t>]) -> Result<NodeSet<'t>> {
         if let &[origin] = origins {
             return self.spend(1).and_then(|()| self.select(step, origin, self.listed(step, origin), Demand::All));
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Demand, Evaluator};
 use crate::error::Result;
-use crate::syntax::{Comparison, Expr, Kind, Predicate, Step, Uses};
+use crate::syntax::{Comparison, Expr, Kind, Predicate, Step, Uses, conditions};
 use crate::value::Collector;
 use crate::{Focus, NodeRef, NodeSet, Value};
 
@@ -135,8 +135,7 @@ impl<'t> Evaluator<'_, 't> {
     }
 
     fn sieve<'p>(&self, predicates: &'p [Predicate], any: NodeRef<'t>, reverse: bool, demand: Demand) -> Sieve<'p, 't> {
-        let leading = predicates.iter().take_while(|predicate| !predicate.positional).count();
-        let (conditions, positional) = predicates.split_at(leading);
+        let (conditions, positional) = predicates.split_at(conditions(predicates).len());
         let (window, rest) = match positional {
             [] if demand == Demand::Any || demand == Demand::First && !reverse => (0..1, positional),
             [next, rest @ ..]

@@ -10,14 +10,14 @@ use foldhash::HashMap;
 use super::cache::{Costs, Index, Memos, Subject};
 use super::{Cache, Evaluator};
 use crate::error::Result;
-use crate::syntax::{Expr, Id, Predicate, Reuse, Step, Uses};
+use crate::syntax::{Expr, Id, Kind, Path, Predicate, Reuse, Start, Step, Uses};
 use crate::value::Collector;
 use crate::{Axis, Focus, NodeRef, NodeSet, Text, Value, parse_double};
 
-/// Fewer nodes than this are gone through as quickly as a memo is kept.
-const MANY: usize = 32;
+/// Fewer nodes than this are gone through as quickly as a memo is kept. Tests take the shortcuts on small trees.
+const MANY: usize = if cfg!(test) { 2 } else { 32 };
 /// The same for going down from a node, which is seldom done twice and often ends early.
-const VERY_MANY: usize = 255;
+const VERY_MANY: usize = if cfg!(test) { 4 } else { 255 };
 
 /// For a memo that costs what it saves, and so is made on the second use.
 fn alike(nodes: usize) -> Costs {
@@ -163,6 +163,20 @@ impl<'t> Evaluator<'_, 't> {
             }
             one => Some(by_text()?.among(&one.to_text(), nodes)),
         }
+    }
+
+    /// Whether a path such as `preceding-sibling::row/city` has a node with this text. That is how stylesheets without
+    /// keys find distinct values.
+    #[inline]
+    pub(super) fn known_to_occur(&self, path: &Expr, text: &str, focus: &Focus<'t>) -> Option<bool> {
+        let Kind::Path(Path { start: Start::Context, steps, .. }) = &path.kind else { return None };
+        let [along, down @ ..] = &steps[..] else { return None };
+        let id = down.first().filter(|_| along.predicates.is_empty() && down.iter().all(Step::is_lasting))?.id;
+        let rows = self.listed(along, focus.node?)?;
+        let keys_of =
+            |row| down.iter().try_fold(NodeSet::from(row), |nodes, step| self.step(step, &nodes)).map(Value::Nodes);
+        let index = self.about_list(|cache| &cache.text_indexes, id, &rows, || self.index(&rows, keys_of, Some))?;
+        Some(!index.among(text, &rows).is_empty())
     }
 
     /// The list that `nodes` is a part of, by string-value.

@@ -15,7 +15,7 @@ pub(crate) use analysis::Uses;
 pub use literals::{Declared, literal_example};
 pub(crate) use literals::{Literals, unquoted_date};
 pub(crate) use parser::Parser;
-pub(crate) use plan::{Id, Reuse};
+pub(crate) use plan::{Id, Reuse, conditions};
 
 use crate::functions::Function;
 use crate::tree::Axis;

@@ -160,7 +160,7 @@ fn node_type(name: WrittenName<'_>) -> Option<Option<NodeKind>> {
     NODE_TYPES.into_iter().find(|(known, _)| name.prefix.is_none() && *known == name.local).map(|(_, kind)| kind)
 }
 
-fn any_node(axis: Axis, offset: usize) -> Step {
+pub(super) fn any_node(axis: Axis, offset: usize) -> Step {
     Step { axis, test: Test::default(), predicates: Vec::new(), offset, id: Id::new() }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::paths::any_node;
 use super::{Comparison, Expr, Kind, Parser, Path, Predicate, Start, Step, Uses};
 use crate::{Axis, Dialect, Type};
 
@@ -73,8 +74,13 @@ impl Parser<'_> {
         let lasting = steps.iter().take_while(|step| step.is_lasting()).count();
         let shared = match steps.get_mut(lasting) {
             Some(_) if matches!(start, Start::Context) => return self.plain_path(offset, start, steps),
-            Some(step) if step.is_join() => {
-                let predicates = std::mem::take(&mut step.predicates);
+            Some(step)
+                if step.is_join() && (!step.is_positional() || step.axis == Axis::Child && !self.in_predicate) =>
+            {
+                // Positions count within each parent: `a[join][1]` is `a[join]/../a[join][1]`. Copies must not nest.
+                let again = step.is_positional().then(|| [any_node(Axis::Parent, step.offset), step.clone()]);
+                let predicates = step.predicates.drain(..).take_while(|predicate| !predicate.positional).collect();
+                steps.splice(lasting + 1..lasting + 1, again.into_iter().flatten());
                 let candidates = self.plain_path(offset, start, steps.drain(..=lasting).collect());
                 self.spanning(offset, Kind::Filter(candidates.into(), predicates))
             }
@@ -87,10 +93,14 @@ impl Parser<'_> {
     fn plain_path(&self, offset: usize, start: Start, steps: Vec<Step>) -> Expr {
         // In the exact dialect, stopping early would hide the errors of the nodes that are left.
         let streams = self.dialect == Dialect::Standard && steps.len() <= MAX_STREAMED_STEPS && stay_in_order(&steps);
-        let descends = steps.iter().any(|step| !matches!(step.axis, Axis::Itself | Axis::Attribute));
-        let repeats = descends && !matches!(start, Start::Context) && steps.iter().all(Step::is_lasting);
+        let repeats = !steps.is_empty() && !matches!(start, Start::Context) && steps.iter().all(Step::is_lasting);
         self.spanning(offset, Kind::Path(Path { start, steps, streams, memo: repeats.then(Id::new) }))
     }
+}
+
+/// The predicates before the first that is positional.
+pub(crate) fn conditions(predicates: &[Predicate]) -> &[Predicate] {
+    &predicates[..predicates.iter().take_while(|predicate| !predicate.positional).count()]
 }
 
 fn predicate(condition: Expr) -> Predicate {
@@ -115,13 +125,15 @@ impl Expr {
 
 impl Step {
     /// Whether it always selects the same nodes from a node, and only inside it, which bounds what is remembered.
-    fn is_lasting(&self) -> bool {
+    pub fn is_lasting(&self) -> bool {
         self.axis.is_downward() && self.predicates.iter().all(|found| !found.condition.uses.any_of(Uses::STATE))
     }
 
     fn is_join(&self) -> bool {
         let joins = |predicate: &Predicate| matches!(predicate.reuse, Some((_, Reuse::Keys)));
-        self.axis.is_downward() && !self.is_positional() && self.predicates.iter().any(joins)
+        let conditions = conditions(&self.predicates);
+        let repeatable = conditions.iter().all(|predicate| !predicate.condition.uses.any_of(Uses::CHANCE));
+        self.axis.is_downward() && repeatable && conditions.iter().any(joins)
     }
 }
 

@@ -1,6 +1,9 @@
 mod exact;
+mod host;
 mod limits;
+mod plain;
 mod random;
+mod shortcuts;
 mod standard;
 mod syntax;
 mod trees;
@@ -60,6 +63,10 @@ impl<'t> Environment<'t> for Variables<'t> {
     fn work_limit(&self) -> u64 {
         self.work_limit
     }
+}
+
+fn pick<T: Copy>(rng: &mut fastrand::Rng, items: &[T]) -> T {
+    items[rng.usize(..items.len())]
 }
 
 fn label(node: NodeRef<'_>) -> String {

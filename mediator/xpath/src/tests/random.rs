@@ -2,13 +2,9 @@
 
 use fastrand::Rng;
 
-use super::{Variables, document};
+use super::{Variables, document, pick};
 use crate::tree::Axis;
 use crate::{Dialect, Expression, NodeKind, NodeRef, Tree, Value};
-
-fn pick<T: Copy>(rng: &mut Rng, items: &[T]) -> T {
-    items[rng.usize(..items.len())]
-}
 
 fn random_element(rng: &mut Rng, depth: usize) -> String {
     let (name, attributes) = (pick(rng, &["a", "b"]), pick(rng, &["", " a='1'", " a='2' b='3'", " xmlns:p='urn:p'"]));
@@ -131,4 +127,46 @@ fn token_soup_never_panics() {
         }
     }
     assert!(evaluated > 10_000, "{evaluated}");
+}
+
+#[test]
+fn doubles_are_written_and_divided_as_the_standard_library_does() {
+    let mut rng = Rng::with_seed(3);
+    for _ in 0..20_000 {
+        let [a, b] = [(); 2].map(|()| match rng.u8(..3) {
+            0 => f64::from_bits(rng.u64(..)),
+            1 => f64::from(rng.i32(-20..20)),
+            _ => f64::from(rng.i32(..)) * 10_f64.powi(rng.i32(-16..10)),
+        });
+        // Where two last digits are equally near, either identifies the number.
+        let written = Value::Double(a).to_text().into_owned();
+        assert_eq!(written.len(), a.to_string().len(), "{a}");
+        assert_eq!(format!("{:?}", crate::parse_double(&written)), format!("{a:?}"));
+        assert_eq!(format!("{:?}", crate::value::remainder(a, b)), format!("{:?}", a % b), "{a} mod {b}");
+    }
+}
+
+#[test]
+fn string_functions_agree_with_their_definitions() {
+    let mut rng = Rng::with_seed(4);
+    for _ in 0..3000 {
+        let [a, b, c] = [9, 4, 3].map(|most| {
+            (0..rng.u8(..most)).map(|_| pick(&mut rng, &['a', 'b', 'a', ' ', ' ', '\n', 'é'])).collect::<String>()
+        });
+        let (start, length) = (rng.i32(-2..9), rng.i32(-1..9));
+        let replace = |old| b.chars().position(|from| from == old).map_or(Some(old), |at| c.chars().nth(at));
+        let (before, after) = a.split_once(&b).unwrap_or_default();
+        let part = a.chars().zip(1..).filter(|(_, at)| (start..start + length).contains(at));
+        // A part of a longer string, as functions give them.
+        let text = format!("substring(concat('é', '{a}'), 2)");
+        for (call, expected) in [
+            (format!("substring({text}, {start}, {length})"), part.map(|(kept, _)| kept).collect()),
+            (format!("normalize-space({text})"), a.split_whitespace().collect::<Vec<_>>().join(" ")),
+            (format!("translate({text}, '{b}', '{c}')"), a.chars().filter_map(replace).collect()),
+            (format!("substring-before({text}, '{b}')"), before.to_owned()),
+            (format!("substring-after({text}, '{b}')"), after.to_owned()),
+        ] {
+            assert_eq!(Variables::new([]).show(&call, Dialect::Standard, None), expected, "{call}");
+        }
+    }
 }

@@ -1,7 +1,8 @@
-use mediator_xml::{Element, Node};
+use mediator_xml::output::QName;
+use mediator_xml::{Element, Files, Flattened, Node};
 
-use super::{Variables, document};
-use crate::{Dialect, Expression, Tree, Value};
+use super::{Variables, document, label};
+use crate::{Builder, Dialect, Edge, Expression, NodeKind, NodeRef, Pattern, Tree, Value};
 
 #[test]
 fn paths_lead_back_into_the_element() {
@@ -24,5 +25,93 @@ fn paths_lead_back_into_the_element() {
 #[test]
 fn trees_and_expressions_can_be_shared_between_threads() {
     fn shareable<T: Send + Sync>() {}
-    shareable::<(Tree, Expression, Value<'_>)>();
+    shareable::<(Tree, Expression, Pattern, Value<'_>)>();
+}
+
+/// The tree as markup, with each element's namespaces in braces and unescaped text in brackets.
+fn outline(tree: &Tree) -> String {
+    let written = |edge| match edge {
+        Edge::Close(_) => ">".to_owned(),
+        Edge::Open(node) => match node.kind() {
+            NodeKind::Element => {
+                let namespaces = node.namespaces().map(|(prefix, namespace)| format!("{{{prefix}={namespace}}}"));
+                format!("<{}{}", label(node), namespaces.chain(node.attributes().map(label)).collect::<String>())
+            }
+            NodeKind::Text => node
+                .text_parts()
+                .map(|(text, raw)| if raw { format!("[{text}]") } else { format!("'{text}'") })
+                .collect(),
+            _ => label(node),
+        },
+    };
+    tree.root().traverse().map(written).collect()
+}
+
+#[test]
+fn a_builder_joins_text_and_inherits_namespaces() {
+    let name = |prefix, local, namespace| QName { prefix, local, namespace };
+    let mut builder = Builder::new();
+    builder.set_base("a.xsl");
+    builder.text("1");
+    builder.raw("<");
+    builder.text("2");
+    builder.start_element(name("", "a", "urn:d"));
+    builder.namespace("", "urn:d");
+    builder.namespace("p", "urn:p");
+    builder.attribute(name("p", "k", "urn:p"), "v");
+    builder.text("");
+    builder.start_element(name("", "b", ""));
+    builder.namespace("", "");
+    builder.raw("&");
+    builder.end_element();
+    builder.end_element();
+    builder.comment("c");
+    builder.instruction("t", "d");
+    let tree = builder.finish();
+    assert_eq!(outline(&tree), "/'1'[<]'2'<a{=urn:d}{p=urn:p}@p:k<b{p=urn:p}[&]>>!c?t");
+    assert_eq!((tree.root().children().count(), tree.root().text()), (4, "1<2&"));
+    assert!(tree.nodes().all(|node| node.base() == "a.xsl"));
+    assert_eq!(outline(&Builder::new().finish()), "/");
+}
+
+#[test]
+fn white_space_is_stripped_while_loading_or_afterwards() {
+    let text = "<a xmlns='urn:d'> <b xmlns=''> </b> <a xml:space='preserve'> <a> </a><a xml:space='default'> </a></a>\
+        <a> x <!--c--> </a><a xml:id='last'> <![CDATA[y]]></a></a>";
+    let strip = |namespace: &str, local: &str| (namespace, local) == ("urn:d", "a");
+    for tree in [Tree::parse_stripped(text, Some(&strip)).unwrap(), Tree::parse(text).unwrap().stripped(&strip)] {
+        let expected = "/<a<b' '><a@xml:space' '<a' '><a@xml:space>><a' x '!c><a@xml:id' y'>>";
+        assert_eq!(outline(&tree), expected.replace("<a", "<a{=urn:d}"));
+        assert_eq!(tree.element_with_id("last").map(NodeRef::text), Some(" y"));
+    }
+}
+
+struct OneEntity;
+
+impl Files for OneEntity {
+    fn locate(&self, reference: &str, _: &str) -> Result<String, String> {
+        Ok(reference.to_owned())
+    }
+
+    fn read(&self, _: &str) -> Result<Vec<u8>, String> {
+        Ok(b" <e k='2'/>".to_vec())
+    }
+
+    fn modified(&self, _: &str) -> Option<std::time::SystemTime> {
+        None
+    }
+}
+
+#[test]
+fn a_dtd_gives_ids_bases_and_unparsed_entities() {
+    let text = "<!DOCTYPE r [<!ATTLIST e k ID #IMPLIED><!ENTITY part SYSTEM 'part.xml'>\
+        <!NOTATION gif SYSTEM 'gif'><!ENTITY logo SYSTEM 'logo.gif' NDATA gif>]><r k='0'> <e k='1'/>&part; <f/></r>";
+    let source = Flattened::from_text("main.xml", text.to_owned(), &OneEntity).unwrap();
+    let tree = Tree::from_flattened(&source, None).unwrap();
+    for tree in [&tree.stripped(&|_, _| true), &tree] {
+        let bases = ["0", "1", "2"].map(|id| tree.element_with_id(id).map(NodeRef::base));
+        assert_eq!(bases, [None, Some("main.xml"), Some("part.xml")]);
+        assert_eq!([tree.root(), tree.nodes().last().unwrap()].map(NodeRef::base), ["main.xml"; 2]);
+        assert_eq!(tree.unparsed_entity("logo"), Some("logo.gif"));
+    }
 }
