@@ -33,7 +33,7 @@ const MAX_NESTING: usize = 64;
 /// The most operands and steps in one expression.
 const MAX_TERMS: usize = 10_000;
 /// The longest string that a function may build.
-const MAX_STRING_BYTES: usize = 16 << 20;
+pub const MAX_STRING_BYTES: usize = 16 << 20;
 /// The most digits of an exact number, before and after the point together.
 const MAX_DIGITS: u64 = 1000;
 /// The default for [`Environment::work_limit`].

@@ -22,7 +22,7 @@ pub struct Duration(i128);
 
 impl Duration {
     /// `2d`, `1h30m`, or ISO 8601's `P2DT3H`, each with an optional minus sign.
-    pub(crate) fn parse(text: &str) -> Result<Self> {
+    pub fn parse(text: &str) -> Result<Self> {
         let trimmed = text.trim_matches(is_space);
         let unsigned = trimmed.strip_prefix('-').unwrap_or(trimmed);
         let nanoseconds = match unsigned.strip_prefix('P').map(|iso| (iso, iso.split_once('T'))) {
@@ -38,7 +38,7 @@ impl Duration {
         Ok(if trimmed.starts_with('-') { duration.negated() } else { duration })
     }
 
-    pub(crate) fn from_nanoseconds(nanoseconds: i128) -> Result<Self> {
+    pub fn from_nanoseconds(nanoseconds: i128) -> Result<Self> {
         if nanoseconds.unsigned_abs() > (MAX_DAYS * DAY).unsigned_abs() {
             return Err(EvalError::new(format!("a duration may be at most {MAX_DAYS} days long")));
         }
@@ -49,7 +49,7 @@ impl Duration {
         Self::from_nanoseconds(nanoseconds.rounded(0, Rounding::HalfToEven)?.to_integer().unwrap_or(i128::MAX))
     }
 
-    pub(crate) fn nanoseconds(self) -> i128 {
+    pub fn nanoseconds(self) -> i128 {
         self.0
     }
 

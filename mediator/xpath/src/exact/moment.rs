@@ -21,7 +21,7 @@ pub struct Moment {
 
 impl Moment {
     /// Only the forms of XML Schema. jiff's parser takes many more, such as `20270101`.
-    pub(crate) fn parse(text: &str) -> Option<Self> {
+    pub fn parse(text: &str) -> Option<Self> {
         let (text, offset_minutes) = split_offset(text.trim_matches(is_space))?;
         let (date, time) = text.split_once('T').map_or((text, None), |(date, time)| (date, Some(time)));
         let [year, month, day] = fields(date, '-', [4, 2, 2])?;
@@ -30,16 +30,17 @@ impl Moment {
         Self { local, offset_minutes, has_time: time.is_some() }.shifted(since_midnight).ok()
     }
 
-    pub(crate) fn from_unix_milliseconds(milliseconds: i64) -> Result<Self> {
+    pub fn from_unix_milliseconds(milliseconds: i64) -> Result<Self> {
         Self { local: EPOCH, offset_minutes: Some(0), has_time: true }.shifted(i128::from(milliseconds) * 1_000_000)
     }
 
-    pub(crate) fn has_time(self) -> bool {
+    pub fn has_time(self) -> bool {
         self.has_time
     }
 
-    pub(crate) fn calendar_date(self) -> Date {
-        self.local.date()
+    /// The date and time as they are written.
+    pub fn local(self) -> DateTime {
+        self.local
     }
 
     /// The day as it is written, without time or offset.
@@ -47,21 +48,21 @@ impl Moment {
         Self { local: self.local.start_of_day(), offset_minutes: None, has_time: false }
     }
 
-    pub(crate) fn to_date_time(self) -> Self {
+    pub fn to_date_time(self) -> Self {
         Self { has_time: true, ..self }
     }
 
     /// Nanoseconds since the epoch. No offset means UTC, so that the server's time zone never matters.
-    pub(crate) fn instant(self) -> i128 {
+    pub fn instant(self) -> i128 {
         self.local.duration_since(EPOCH).as_nanos() - i128::from(self.offset_minutes.unwrap_or(0)) * 60 * SECOND
     }
 
-    pub(crate) fn plus(self, duration: Duration) -> Result<Self> {
+    pub fn plus(self, duration: Duration) -> Result<Self> {
         self.shifted(duration.nanoseconds())
     }
 
     /// The day is moved back to the month's last where the month is too short.
-    pub(crate) fn plus_months(self, months: i64) -> Result<Self> {
+    pub fn plus_months(self, months: i64) -> Result<Self> {
         self.moved_to(Span::new().try_months(months).and_then(|span| self.local.checked_add(span)).ok())
     }
 

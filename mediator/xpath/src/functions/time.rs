@@ -21,5 +21,5 @@ pub(super) fn add_months<'t>(call: &Call<'_, 't>) -> Result<Value<'t>> {
 }
 
 pub(super) fn part<'t>(call: &Call<'_, 't>, of: fn(Date) -> i16) -> Result<Value<'t>> {
-    Ok(Value::Decimal(i128::from(of(call.exact(0, Value::into_moment)?.calendar_date())).into()))
+    Ok(Value::Decimal(i128::from(of(call.exact(0, Value::into_moment)?.local().date())).into()))
 }
