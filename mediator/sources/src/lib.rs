@@ -8,6 +8,7 @@ mod collection;
 mod dialect;
 mod error;
 mod journal;
+pub mod nested;
 #[allow(unsafe_code)]
 mod plugin;
 mod pool;

@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
+use crate::nested::Field;
 use crate::plugin::{OpenSource, Operation, Reply, Request, Scope};
 use crate::pool::{self, Lease, Pool, Purpose, lock};
 use crate::weights::{Weight, Weights};
@@ -19,6 +20,7 @@ pub(crate) struct Inner {
     settings: SourceSettings,
     weights: Weights,
     tables: Mutex<HashMap<String, Arc<Table>>>,
+    pub types: Mutex<HashMap<u32, Field>>,
 }
 
 impl Source {
@@ -29,8 +31,8 @@ impl Source {
             return Err(plugin.error(ErrorKind::Other, format_args!("pool_size must be at least {}", pool::MIN_SIZE)));
         }
         let pool = Pool::new(&plugin, settings.pool_size);
-        let (weights, tables) = Default::default();
-        Ok(Source(Arc::new(Inner { plugin, pool, settings: settings.clone(), weights, tables })))
+        let (weights, tables, types) = Default::default();
+        Ok(Source(Arc::new(Inner { plugin, pool, settings: settings.clone(), weights, tables, types })))
     }
 
     pub fn name(&self) -> &str {

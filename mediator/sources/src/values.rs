@@ -47,6 +47,8 @@ pub enum ColumnKind {
 pub struct Column {
     pub name: String,
     pub kind: ColumnKind,
+    /// The plugin's own number for the type, or 0. Only the last result of a call has it.
+    pub own_type: u32,
 }
 
 /// Rows in one buffer.

@@ -237,6 +237,9 @@ typedef struct MediatorReply {
   bool more;
   // From `describe`.
   const struct MediatorTable *table;
+  // Null, or the plugin's own number for the type of each column of the last outcome. With
+  // `MEDIATOR_LIKE_POSTGRES` it is the OID.
+  const uint32_t *types;
 } MediatorReply;
 
 // Ends a call: the plugin calls `complete(context, reply)` exactly once.

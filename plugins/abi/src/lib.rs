@@ -227,6 +227,9 @@ pub struct Reply {
     pub more: bool,
     /// From `describe`.
     pub table: *const Table,
+    /// Null, or the plugin's own number for the type of each column of the last outcome. With
+    /// `MEDIATOR_LIKE_POSTGRES` it is the OID.
+    pub types: *const u32,
 }
 
 /// Ends a call: the plugin calls `complete(context, reply)` exactly once.

@@ -27,6 +27,10 @@ pub(crate) fn is_allowed(sql: &str) -> bool {
     !REFUSED.iter().any(|keyword| keyword.eq_ignore_ascii_case(first))
 }
 
+pub(crate) fn is_fetch(sql: &str) -> bool {
+    next_word(sql).0.eq_ignore_ascii_case("FETCH")
+}
+
 /// The next word and what follows it, after space, comments and empty statements.
 fn next_word(mut sql: &str) -> (&str, &str) {
     loop {

@@ -25,6 +25,8 @@ use std::time::Duration;
 use mediator_plugin_sdk::{Declaration, Error, ErrorKind, Result, Settings, abi, nonblocking};
 use mediator_postgres_connect::Connector;
 
+pub use crate::types::{kind, write_part};
+
 /// For linking the plugin in.
 pub static TABLE: abi::Plugin = mediator_plugin_sdk::table::<Postgres>();
 

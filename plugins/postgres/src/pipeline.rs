@@ -13,7 +13,7 @@ use tokio_postgres::fallible_iterator::FallibleIterator;
 
 use crate::errors::ServerError;
 use crate::session::Session;
-use crate::statements::{Prepared, Query, Value};
+use crate::statements::{Columns, Prepared, Query, Value};
 use crate::wire::Received;
 use crate::{inference, keywords, types};
 
@@ -87,7 +87,11 @@ impl Session {
             return Err(Error::new(ErrorKind::Other, "a statement has a NUL character or more than 65535 values"));
         }
         if let Some(prepared) = self.statements.get(query) {
-            return Ok(prepared);
+            if !keywords::is_fetch(query.sql) {
+                return Ok(prepared);
+            }
+            // Another cursor, with other columns, may have the name by now.
+            self.statements.remove(&prepared);
         }
         if !keywords::is_allowed(query.sql) {
             return Err(Error::not_allowed());
@@ -143,10 +147,10 @@ impl Session {
                 Received::Refusal(refusal) if bound => return Err(Error::from(refusal).into()),
                 Received::Refusal(refusal) => return Err(self.refused_unbound(step, refusal)),
                 Received::Message(Message::RowDescription(body)) => drop(described.set(columns(&body)?)),
-                Received::Message(Message::NoData) => drop(described.set(Arc::default())),
+                Received::Message(Message::NoData) => drop(described.set(Columns::default())),
                 Received::Message(Message::BindComplete) => bound = true,
                 Received::Message(Message::DataRow(row)) => {
-                    let columns = described.get().map_or(&[][..], |columns| columns);
+                    let columns = described.get().map_or(&[][..], |columns| &columns.named);
                     // The rest of the answer may be of any length, so the connection is given up.
                     let broken = |error| Error { broken: true, ..error };
                     rows.add_row(|values| types::write_row(&row, columns, values)).map_err(broken)?;
@@ -165,7 +169,9 @@ impl Session {
                 Received::Message(_) => {}
             }
         };
-        Ok(Outcome { columns: described.get().cloned().unwrap_or_default(), rows, affected })
+        let Columns { named, types } = described.get().cloned().unwrap_or_default();
+        rows.set_types(types);
+        Ok(Outcome { columns: named, rows, affected })
     }
 
     /// A statement prepared earlier would go on converting its values to the old types of their columns.
@@ -214,9 +220,12 @@ fn queue_run(out: &mut BytesMut, statement: &str, values: &[Value<'_>], max_rows
     frontend::execute("", max_rows, out).map_err(Error::lost)
 }
 
-fn columns(body: &RowDescriptionBody) -> Result<Arc<[Column]>> {
-    let columns = body.fields().map(|field| Ok(Column::new(field.name(), types::kind(field.type_oid()))));
-    Ok(columns.collect::<Vec<_>>().map_err(Error::lost)?.into())
+fn columns(body: &RowDescriptionBody) -> Result<Columns> {
+    let fields: Vec<_> = body.fields().collect().map_err(Error::lost)?;
+    Ok(Columns {
+        named: fields.iter().map(|field| Column::new(field.name(), types::kind(field.type_oid()))).collect(),
+        types: fields.iter().map(|field| field.type_oid()).collect(),
+    })
 }
 
 /// The count at the end of a tag such as `INSERT 0 3`.

@@ -51,7 +51,13 @@ pub(crate) struct Prepared {
     /// Its Parse message has been queued.
     pub sent: AtomicBool,
     /// Set once the server has accepted and described it.
-    pub columns: OnceLock<Arc<[Column]>>,
+    pub columns: OnceLock<Columns>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Columns {
+    pub named: Arc<[Column]>,
+    pub types: Arc<[Oid]>,
 }
 
 /// A parameter as it is sent. `None` is NULL.

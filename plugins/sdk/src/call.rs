@@ -101,8 +101,11 @@ impl Call {
                 affected: outcome.affected,
             }
         };
+        let types =
+            outcomes.last().and_then(|last| last.rows.types.as_ref().filter(|types| types.len() == last.columns.len()));
+        let types = types.map_or(ptr::null(), |types| types.as_ptr());
         let outcomes: Vec<_> = outcomes.iter().map(lend).collect();
-        self.complete(&abi::Reply { outcomes: outcomes.as_ptr(), outcome_count: outcomes.len(), more, ..DONE });
+        self.complete(&abi::Reply { outcomes: outcomes.as_ptr(), outcome_count: outcomes.len(), more, types, ..DONE });
     }
 
     fn fail(&mut self, error: &Error) {
@@ -142,6 +145,7 @@ const DONE: abi::Reply = abi::Reply {
     outcome_count: 0,
     more: false,
     table: ptr::null(),
+    types: ptr::null(),
 };
 
 fn lend_column(column: &Column) -> abi::Column {

@@ -88,9 +88,15 @@ impl Values {
 pub struct Batch {
     pub(crate) rows: usize,
     pub(crate) values: Values,
+    pub(crate) types: Option<Arc<[u32]>>,
 }
 
 impl Batch {
+    /// For a source of a family that the host knows: the plugin's own number for the type of each column.
+    pub fn set_types(&mut self, types: Arc<[u32]>) {
+        self.types = Some(types);
+    }
+
     pub fn add_row(&mut self, fill: impl FnOnce(&mut Values) -> Result<()>) -> Result<()> {
         fill(&mut self.values)?;
         self.rows += 1;

@@ -23,18 +23,24 @@ pub(crate) enum Overflow {
 pub struct RowWriter {
     overflow: Overflow,
     columns: Arc<[Column]>,
+    types: Option<Arc<[u32]>>,
     batch: Batch,
     spool: Option<Spool>,
 }
 
 impl RowWriter {
     pub(crate) fn new(overflow: Overflow) -> RowWriter {
-        RowWriter { overflow, columns: Arc::default(), batch: Batch::default(), spool: None }
+        RowWriter { overflow, columns: Arc::default(), types: None, batch: Batch::default(), spool: None }
     }
 
     /// Needed once, at any time, for a statement that gives rows, even if there are none.
     pub fn set_columns(&mut self, columns: impl Into<Arc<[Column]>>) {
         self.columns = columns.into();
+    }
+
+    /// As [`Batch::set_types`].
+    pub fn set_types(&mut self, types: Arc<[u32]>) {
+        self.types = Some(types);
     }
 
     /// After an error, the plugin should stop and return it.
@@ -62,11 +68,16 @@ impl RowWriter {
     /// The first batch, and the others if there are any.
     pub(crate) fn finish(self) -> Result<(Outcome, Option<Spool>)> {
         let Some(mut spool) = self.spool else {
-            return Ok((Outcome { columns: self.columns, rows: self.batch, affected: 0 }, None));
+            return Ok((
+                Outcome { columns: self.columns, rows: Batch { types: self.types, ..self.batch }, affected: 0 },
+                None,
+            ));
         };
         spool.columns = self.columns;
         spool.write(&self.batch).and_then(|()| spool.file.rewind()).map_err(file_error)?;
-        Ok((spool.next()?, Some(spool)))
+        let mut first = spool.next()?;
+        first.rows.types = self.types;
+        Ok((first, Some(spool)))
     }
 }
 
@@ -109,7 +120,7 @@ impl Spool {
         self.file.read_exact(&mut text)?;
         self.unread_batches -= 1;
         let text = String::from_utf8(text).map_err(io::Error::other)?;
-        Ok(Batch { rows: counts[0] as usize, values: Values { text, ends } })
+        Ok(Batch { rows: counts[0] as usize, values: Values { text, ends }, types: None })
     }
 
     fn read_numbers(&mut self, count: usize) -> io::Result<Vec<u32>> {

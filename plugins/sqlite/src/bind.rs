@@ -107,7 +107,7 @@ fn is_time(text: &str) -> bool {
     is_zone && is_plain && fits(time, "00:00") && time.parse::<Time>().is_ok()
 }
 
-fn binary(text: &str) -> Option<Value> {
+pub(crate) fn binary(text: &str) -> Option<Value> {
     let (pairs, []) = text.as_bytes().as_chunks::<2>() else { return None };
     let digit = |byte: u8| char::from(byte).to_digit(16).map(|digit| digit as u8);
     pairs.iter().map(|&[high, low]| Some(digit(high)? << 4 | digit(low)?)).collect::<Option<_>>().map(Value::Blob)

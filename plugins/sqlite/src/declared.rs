@@ -22,6 +22,16 @@ pub(crate) struct Declared {
 }
 
 impl Declared {
+    /// What the host knows the type by.
+    pub fn number(self) -> u32 {
+        (self.kind as u32) << 8 | u32::from(self.scale)
+    }
+
+    pub fn from_number(number: u32) -> Declared {
+        let kind = NAMES.iter().map(|known| known.0).find(|&kind| kind as u32 == number >> 8);
+        Declared { kind: kind.unwrap_or(Kind::Other), scale: number as u8 }
+    }
+
     pub fn parse(declaration: &str) -> Declared {
         let (words, arguments) = declaration.split_once('(').unwrap_or((declaration, ""));
         let kind_of = |word: &str| NAMES.iter().find(|(_, names)| names.iter().any(|n| n.eq_ignore_ascii_case(word)));

@@ -12,6 +12,8 @@ use std::time::Duration;
 
 use mediator_plugin_sdk::{Declaration, Result, Settings, abi, blocking};
 
+pub use crate::read::write_part;
+
 /// For linking the plugin in.
 pub static TABLE: abi::Plugin = mediator_plugin_sdk::table::<Sqlite>();
 

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use mediator_plugin_sdk::blocking::RowWriter;
 use mediator_plugin_sdk::{Column, Error, Kind, Result, Values};
-use rusqlite::types::ValueRef;
+use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Row, Statement};
 
+use crate::bind;
 use crate::declared::Declared;
 use crate::errors::translate;
 
@@ -22,7 +23,9 @@ pub(crate) fn all(statement: &mut Statement<'_>, out: &mut RowWriter) -> Result<
         out.add_row(|values| layout.write(row, values))?;
     }
     drop(rows);
-    out.set_columns(layout.unwrap_or_else(|| Layout::of(statement)).columns);
+    let Layout { columns, types } = layout.unwrap_or_else(|| Layout::of(statement));
+    out.set_columns(columns);
+    out.set_types(types.into_iter().map(Declared::number).collect());
     Ok(())
 }
 
@@ -42,24 +45,47 @@ impl Layout {
     }
 
     fn write(&self, row: &Row<'_>, values: &mut Values) -> Result<()> {
-        for (index, &Declared { kind, scale }) in self.types.iter().enumerate() {
-            match (row.get_ref(index).map_err(translate)?, kind) {
-                (ValueRef::Null, _) => values.null(),
-                (ValueRef::Integer(flag @ (0 | 1)), Kind::Boolean) => values.display(flag == 1),
-                (ValueRef::Integer(integer), _) => values.build(|out| write_number(out, integer, scale)),
-                (ValueRef::Real(f64::INFINITY), _) => values.text("INF"),
-                (ValueRef::Real(f64::NEG_INFINITY), _) => values.text("-INF"),
-                (ValueRef::Real(real), _) => values.build(|out| write_number(out, real, scale)),
-                (ValueRef::Text(bytes), Kind::Binary) => values.build(|out| write_hex(out, bytes)),
-                (ValueRef::Text(bytes), _) | (ValueRef::Blob(bytes), Kind::Text) => {
-                    let text = str::from_utf8(bytes).map_err(|_| Error::invalid_utf8(&self.columns[index].name))?;
-                    values.build(|out| write_text(out, text, kind));
-                }
-                (ValueRef::Blob(bytes), _) => values.build(|out| write_hex(out, bytes)),
+        for (index, &declared) in self.types.iter().enumerate() {
+            let mut written = Some(());
+            match row.get_ref(index).map_err(translate)? {
+                ValueRef::Null => values.null(),
+                value => values.build(|out| written = write_value(out, value, declared)),
             }
+            written.ok_or_else(|| Error::invalid_utf8(&self.columns[index].name))?;
         }
         Ok(())
     }
+}
+
+/// Appends a value that the host had packed: `'` and text, or else what `quote` gives. `None` if it is neither.
+pub fn write_part(out: &mut String, part: &str, own_type: u32) -> Option<()> {
+    let value = if let Some(text) = part.strip_prefix('\'') {
+        Value::Text(text.to_owned())
+    } else if let Some(hex) = part.strip_prefix("X'") {
+        bind::binary(hex.strip_suffix('\'')?)?
+    } else {
+        part.parse().map(Value::Integer).or_else(|_| part.parse().map(Value::Real)).ok()?
+    };
+    write_value(out, (&value).into(), Declared::from_number(own_type))
+}
+
+/// `None` for text that is not UTF-8.
+#[inline]
+fn write_value(out: &mut String, value: ValueRef<'_>, Declared { kind, scale }: Declared) -> Option<()> {
+    match (value, kind) {
+        (ValueRef::Null, _) => {}
+        (ValueRef::Integer(flag @ (0 | 1)), Kind::Boolean) => out.push_str(if flag == 1 { "true" } else { "false" }),
+        (ValueRef::Integer(integer), _) => write_number(out, integer, scale),
+        (ValueRef::Real(f64::INFINITY), _) => out.push_str("INF"),
+        (ValueRef::Real(f64::NEG_INFINITY), _) => out.push_str("-INF"),
+        (ValueRef::Real(real), _) => write_number(out, real, scale),
+        (ValueRef::Text(bytes), Kind::Binary) => write_hex(out, bytes),
+        (ValueRef::Text(bytes), _) | (ValueRef::Blob(bytes), Kind::Text) => {
+            write_text(out, str::from_utf8(bytes).ok()?, kind)
+        }
+        (ValueRef::Blob(bytes), _) => write_hex(out, bytes),
+    }
+    Some(())
 }
 
 /// Rust writes a float in the fewest digits that give it back, and never with an exponent. Zeros are added up to the

@@ -31,7 +31,7 @@ fn code_of_kind(kind: ColumnKind) -> u32 {
     COLUMN_KINDS.iter().find(|known| known.0 == kind).map_or(abi::MEDIATOR_KIND_OTHER, |known| known.1)
 }
 
-fn kind_of_code(code: u32) -> ColumnKind {
+pub(crate) fn kind_of_code(code: u32) -> ColumnKind {
     COLUMN_KINDS.iter().find(|known| known.1 == code).map_or(ColumnKind::Other, |known| known.0)
 }
 

@@ -1,6 +1,7 @@
 //! Copies a plugin's reply, and checks that it is the answer that was asked for.
 
 use std::sync::Arc;
+use std::{mem, ptr};
 
 use mediator_plugin_abi as abi;
 
@@ -34,7 +35,7 @@ pub(super) unsafe fn copy(reply: *const abi::Reply, expected: Expected, source_n
         || Failure::unknown(SourceError::new(ErrorKind::Other, source_name, "its plugin gave a malformed reply"));
     // SAFETY: the caller's promise covers every pointer that is followed here.
     unsafe {
-        let reply = sized(reply).ok_or_else(malformed)?;
+        let reply = with_later_fields(reply).ok_or_else(malformed)?;
         if !reply.error.is_null() {
             return Err(copy_error(sized(reply.error).ok_or_else(malformed)?, source_name));
         }
@@ -45,11 +46,27 @@ pub(super) unsafe fn copy(reply: *const abi::Reply, expected: Expected, source_n
                 Ok(Reply { table: Some(Arc::new(table)), ..Reply::default() })
             }
             Expected::Outcomes { count, stream } if outcomes.len() == count && (stream || !reply.more) => {
-                let outcomes = outcomes.iter().map(|outcome| copy_outcome(outcome)).collect::<Option<_>>();
+                let types = |index| if index + 1 == count { reply.types } else { ptr::null() };
+                let outcomes = outcomes.iter().enumerate().map(|(index, outcome)| copy_outcome(outcome, types(index)));
+                let outcomes = outcomes.collect::<Option<_>>();
                 Ok(Reply { outcomes: outcomes.ok_or_else(malformed)?, more: reply.more, table: None })
             }
             Expected::Outcomes { .. } => Err(malformed()),
         }
+    }
+}
+
+/// The reply, with zero in the fields that its plugin is too old to know.
+///
+/// # Safety
+/// As for [`copy`].
+unsafe fn with_later_fields(reply: *const abi::Reply) -> Option<abi::Reply> {
+    // SAFETY: the caller's promise; no more is read than the reply's size, and zero is valid in every field.
+    unsafe {
+        let size = *reply.cast::<usize>().as_ref().filter(|size| **size >= mem::offset_of!(abi::Reply, types))?;
+        let mut whole = mem::zeroed::<abi::Reply>();
+        reply.cast::<u8>().copy_to_nonoverlapping((&raw mut whole).cast(), size.min(size_of::<abi::Reply>()));
+        Some(whole)
     }
 }
 
@@ -62,7 +79,7 @@ unsafe fn sized<'a, T>(pointer: *const T) -> Option<&'a T> {
 
 /// # Safety
 /// As for [`copy`].
-unsafe fn copy_outcome(outcome: &abi::Outcome) -> Option<Outcome> {
+unsafe fn copy_outcome(outcome: &abi::Outcome, types: *const u32) -> Option<Outcome> {
     let cells = outcome.row_count.checked_mul(outcome.column_count)?;
     // SAFETY: the caller's promise.
     let (columns, text, ends) = unsafe {
@@ -75,9 +92,12 @@ unsafe fn copy_outcome(outcome: &abi::Outcome) -> Option<Outcome> {
         return None;
     }
     // SAFETY: the caller's promise.
-    let column = |raw: &abi::Column| Column { name: unsafe { copy_text(raw.name) }, kind: kind_of_code(raw.kind) };
+    let column = |(index, raw): (usize, &abi::Column)| unsafe {
+        let own_type = abi::array(types, columns.len()).get(index).copied().unwrap_or(0);
+        Column { name: copy_text(raw.name), kind: kind_of_code(raw.kind), own_type }
+    };
     Some(Outcome {
-        columns: if columns.is_empty() { Arc::default() } else { columns.iter().map(column).collect() },
+        columns: if columns.is_empty() { Arc::default() } else { columns.iter().enumerate().map(column).collect() },
         rows: Batch { rows: outcome.row_count, width: columns.len(), text: text.to_owned(), ends: ends.to_vec() },
         affected: outcome.affected,
     })

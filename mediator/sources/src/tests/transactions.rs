@@ -36,7 +36,7 @@ async fn a_call_gives_one_outcome_for_each_statement() {
         assert_eq!(ask(source, IDS).await, "1;2");
 
         let empty = source.read(sql("SELECT name FROM items WHERE id = 9")).await.unwrap();
-        assert_eq!(*empty.columns, [Column { name: "name".into(), kind: ColumnKind::Text }]);
+        assert!(matches!(&*empty.columns, [Column { name, kind: ColumnKind::Text, .. }] if name == "name"));
     }
 }
 

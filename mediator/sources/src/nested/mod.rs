@@ -1,0 +1,41 @@
+//! Values that have parts: PostgreSQL's composites and arrays, and rows that a query packs into one value.
+
+mod catalog;
+mod pack;
+mod text;
+
+pub use self::pack::Packed;
+pub use self::text::{Item, array_items, take_record};
+use crate::{Column, Family};
+
+/// A column, or a part of one.
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub column: Column,
+    pub structure: Structure,
+}
+
+#[derive(Clone, Debug)]
+pub enum Structure {
+    Scalar,
+    Xml,
+    /// Read it with [`array_items`].
+    Array {
+        item: Box<Field>,
+        delimiter: char,
+    },
+    /// Read it with [`take_record`].
+    Record(Vec<Field>),
+}
+
+impl Family {
+    /// Appends a part of a value as its plugin would give it in a `column` of its own. `None` if it is malformed.
+    pub fn write_part(self, out: &mut String, part: &str, column: &Column) -> Option<()> {
+        match self {
+            Self::Postgres => mediator_plugin_postgres::write_part(out, part, column.own_type),
+            Self::Sqlite => mediator_plugin_sqlite::write_part(out, part, column.own_type)?,
+            Self::Other => out.push_str(part),
+        }
+        Some(())
+    }
+}
