@@ -1,0 +1,160 @@
+//! Applies a program to a document.
+//!
+//! A [`Run`] holds what lasts for the whole transformation. A `Machine` executes instructions; since XPath calls back for
+//! global variables and functions in the middle of an expression, each of those gets a machine of its own.
+
+mod budget;
+mod constructors;
+mod environment;
+mod fault;
+mod functions;
+mod globals;
+mod keys;
+mod loading;
+mod machine;
+mod number;
+mod output;
+mod scopes;
+mod sink;
+mod sort;
+mod templates;
+mod values;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use mediator_diagnostic::Place;
+use mediator_xml::output::{Serialized, Serializer, Settings};
+use mediator_xpath::{Cache, Tree};
+use typed_arena::Arena;
+
+use self::budget::Budget;
+use self::fault::{Fault, Result};
+use self::globals::GlobalValue;
+use self::keys::Indexes;
+use self::machine::Machine;
+use self::number::Counts;
+use self::output::Output;
+use crate::documents::Documents;
+use crate::program::{Program, Site};
+use crate::{Failure, Input, Options, TransformError};
+
+/// Everything about a transformation but its document.
+#[derive(Clone, Copy)]
+pub struct Job<'t> {
+    pub program: &'t Program,
+    pub documents: &'t Documents,
+    pub options: &'t Options<'t>,
+    pub settings: &'t Settings,
+    /// Whether `disable-output-escaping` has an effect.
+    pub writes_raw: bool,
+}
+
+/// Owns what values point into.
+#[derive(Default)]
+struct Arenas {
+    built: Arena<Tree>,
+    loaded: Arena<Arc<Tree>>,
+    names: Arena<u8>,
+}
+
+struct Run<'t> {
+    job: Job<'t>,
+    program: &'t Program,
+    source: &'t Tree,
+    arenas: &'t Arenas,
+    budget: Budget,
+    cache: Cache<'t>,
+    globals: Box<[GlobalValue<'t>]>,
+    indexes: Indexes<'t>,
+    counts: Counts<'t>,
+    /// By location, so that a document read twice gives the same nodes. None for a missing one.
+    loaded: RefCell<HashMap<String, Option<&'t Tree>>>,
+    /// By serial number. They make `generate-id()` the same in every run.
+    tree_numbers: RefCell<HashMap<u64, usize>>,
+    names: RefCell<HashSet<&'t str>>,
+    warned: RefCell<HashSet<Site>>,
+    /// A fault on its way through XPath, whose errors have no room for a place or a kind.
+    passing: Cell<Option<Fault>>,
+    now_milliseconds: OnceCell<i64>,
+}
+
+impl Job<'_> {
+    pub fn run(self, input: Input) -> Result<Serialized, TransformError> {
+        let budget = Budget::new(self.options.limits);
+        let source = self.parse(input)?;
+        let arenas = Arenas::default();
+        Run::new(self, &source, &arenas, budget).transform().map_err(|fault| fault.into_error(self.program))
+    }
+
+    fn parse(self, input: Input) -> Result<Tree, TransformError> {
+        match input {
+            Input::Text(text) => self.program.spaces.parse(text).map_err(|error| TransformError {
+                place: Place::new("the input", error.line, error.column),
+                kind: if error.over_limit { Failure::Limit } else { Failure::Other },
+                message: error.message,
+            }),
+            Input::Document(document) => self.program.spaces.tree(document).map_err(|error| TransformError {
+                place: error.place,
+                message: error.message,
+                kind: Failure::Other,
+            }),
+        }
+    }
+}
+
+impl<'t> Run<'t> {
+    fn new(job: Job<'t>, source: &'t Tree, arenas: &'t Arenas, budget: Budget) -> Self {
+        Self {
+            job,
+            program: job.program,
+            source,
+            arenas,
+            budget,
+            cache: Cache::default(),
+            globals: job.program.globals.iter().map(|_| GlobalValue::default()).collect(),
+            indexes: Indexes::default(),
+            counts: Counts::default(),
+            loaded: RefCell::new([(source.root().base().to_owned(), Some(source))].into_iter().collect()),
+            tree_numbers: RefCell::default(),
+            names: RefCell::default(),
+            warned: RefCell::default(),
+            passing: Cell::default(),
+            now_milliseconds: OnceCell::new(),
+        }
+    }
+
+    fn transform(&self) -> Result<Serialized> {
+        let mut out = Output::serializing(Serializer::new(self.job.settings), self.job.writes_raw);
+        Machine::new(self).apply_to_root(&mut out)?;
+        let result = out.into_serialized()?;
+        self.budget.check_output(result.bytes.len())?;
+        Ok(result)
+    }
+
+    fn keep(&self, tree: Tree) -> Result<&'t Tree> {
+        self.budget.keep(tree.bytes())?;
+        Ok(self.arenas.built.alloc(tree))
+    }
+
+    /// A computed part of a name, in a form that lasts.
+    fn intern(&self, part: &str) -> Result<&'t str> {
+        let mut names = self.names.borrow_mut();
+        if let Some(known) = names.get(part) {
+            return Ok(known);
+        }
+        self.budget.keep(part.len() + size_of::<&str>())?;
+        let lasting = self.arenas.names.alloc_str(part);
+        names.insert(lasting);
+        Ok(lasting)
+    }
+
+    /// Tells of an error that XSLT lets us recover from, the first time that it happens at `site`.
+    #[cold]
+    fn warn(&self, site: Site, message: &str) {
+        if self.warned.borrow_mut().insert(site) {
+            (self.job.options.messages)(&format!("{}: warning: {message}", self.program.place(site)));
+        }
+    }
+}

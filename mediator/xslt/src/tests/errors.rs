@@ -1,0 +1,108 @@
+use super::*;
+use crate::Failure;
+
+/// `faulty` has a `^` before the place of the fault, and `expected` is part of the message or the hint.
+#[track_caller]
+fn refuses(faulty: &str, expected: &str) {
+    let errors = try_compile(&faulty.replace('^', "")).err().expect("an error");
+    let [error] = &errors[..] else { panic!("{errors:?}") };
+    assert_eq!(error.place.to_string(), format!("main.xsl:2:{}", faulty.find('^').unwrap() + 1), "{error}");
+    assert!(error.to_string().contains(expected), "{error}");
+}
+
+#[track_caller]
+fn fails(faulty: &str, expected: &str) -> Failure {
+    let error = attempt(&compile(&faulty.replace('^', "")), "<r/>", Limits::default()).unwrap_err();
+    assert_eq!(error.place.to_string(), format!("main.xsl:2:{}", faulty.find('^').unwrap() + 1), "{error}");
+    assert!(error.message.contains(expected), "{error}");
+    error.kind
+}
+
+#[test]
+fn misspellings_get_a_suggestion() {
+    refuses(&rule("^<x:value-off select='.'/>"), "did you mean `value-of`?");
+    refuses(&rule("<x:apply-templates ^selct='.'/>"), "did you mean `select`?");
+    refuses(&rule("<a ^x:use-attribute-set=''/>"), "did you mean `use-attribute-sets`?");
+    refuses("<x:template name='row'><x:call-template ^name='rows'/></x:template>", "did you mean `row`?");
+    refuses("<x:param name='total'/><x:variable name='v' select='1 + $^totl'/>", "did you mean `$total`?");
+    refuses("^<x:function name='my:f'/>", "not an element of XSLT 1.0");
+}
+
+#[test]
+fn faults_of_structure_are_refused() {
+    refuses(&rule("^<x:value-of/>"), "lacks the attribute `select`");
+    refuses(&rule("<a/>^<x:param name='p'/>"), "first in xsl:template");
+    refuses(&rule("^<x:template name='t'/>"), "directly in xsl:stylesheet");
+    refuses(&rule("<x:choose>^<x:otherwise/><x:when test='1'/></x:choose>"), "last in xsl:choose");
+    refuses(&rule("<x:apply-templates>^text</x:apply-templates>"), "cannot hold text");
+    refuses(&rule("^<x:variable name='v' select='1'>2</x:variable>"), "both `select` and content");
+    refuses(&rule("<x:text>^<b/></x:text>"), "only text");
+    refuses("^<x:template/>", "lacks the attribute `match`");
+    refuses("^<table/>", "in the body of a template");
+    refuses("<x:template name='t'/>^<x:template name='t'/>", "already declared at main.xsl:2:1");
+    refuses("<x:attribute-set name='s' ^use-attribute-sets='s'/>", "uses itself");
+}
+
+#[test]
+fn faults_in_values_are_refused() {
+    refuses(&rule("<a b='x{1 + ^]}'/>"), "error");
+    refuses(&rule("<a b='x^{1'/>"), "write `{{`");
+    refuses(&rule("<x:value-of select='^key(1)'/>"), "takes 2 arguments, not 1");
+    refuses(&rule("<x:for-each ^select='\"a\"'/>"), "needs nodes");
+    refuses(&rule("<x:for-each select='*'>^<x:sort order='up'/></x:for-each>"), "`ascending` or `descending`");
+    refuses("<x:output ^method='xhtml'/>", "xml, html, text");
+    refuses("^<x:output encoding='klingon'/>", "klingon");
+    refuses("<x:template ^name='p:t'/>", "the prefix `p` is not declared");
+}
+
+#[test]
+fn all_errors_are_reported_at_once() {
+    let errors =
+        try_compile("<x:template match='['>\n<x:if><x:copy-of/></x:if></x:template>\n<x:keys/>").err().unwrap();
+    assert_eq!(errors.iter().map(|error| error.place.line).collect::<Vec<_>>(), [2, 3, 3, 4]);
+}
+
+#[test]
+fn what_will_surely_fail_is_a_warning() {
+    let stylesheet = compile(&rule("<x:value-of select='my:f()'/><x:if test='0'><x:value-of select='my:g()'/></x:if>"));
+    let [warning] = stylesheet.warnings() else { panic!("{:?}", stylesheet.warnings()) };
+    assert_eq!(warning.message, "the extension function `f` of `urn:my` is not supported");
+}
+
+#[test]
+fn errors_of_a_run_name_their_instruction() {
+    fails(&rule("<x:variable name='v'><a/></x:variable>^<x:for-each select='$v'/>"), "node-set");
+    fails(&rule("<x:for-each select='*'>^<x:apply-imports/></x:for-each>"), "current template rule");
+    fails(&rule("^<my:do x:extension-element-prefixes='my'/>"), "`my:do` is not supported");
+    fails(&rule("^<x:copy-of select='key(\"k\", 1)'/>"), "no key named `k`");
+    let uses_a = rule("<x:copy-of select='$a'/>");
+    fails(
+        &format!("^<x:variable name='a' select='$b'/><x:variable name='b' select='$a'/>{uses_a}"),
+        "`$a` depends on itself",
+    );
+    fails(
+        &format!(
+            "^<x:key name='k' match='*' use='key(\"k\", 1)'/><x:variable name='a' select='key(\"k\", 1)'/>{uses_a}"
+        ),
+        "itself",
+    );
+}
+
+#[test]
+fn a_message_can_end_the_run_from_inside_an_expression() {
+    let declarations = "<x:variable name='v'>^<x:message terminate='yes'>no <b>way</b></x:message></x:variable>";
+    assert_eq!(fails(&(declarations.to_owned() + &rule("<x:copy-of select='$v'/>")), "no way"), Failure::Terminated);
+}
+
+#[test]
+fn a_recovery_that_loses_a_node_is_told_once() {
+    let body = "<x:for-each select='//*'>
+<a>t<x:attribute name='late'/></a>
+<b><x:attribute name='c'>1<i>2</i></x:attribute></b>
+<x:element name='{1}'><x:attribute name='d'/>e</x:element>
+<x:message>m</x:message></x:for-each>";
+    let (result, messages) = attempt(&compile(&rule(body)), "<r><s/></r>", Limits::default()).unwrap();
+    assert_eq!(result, "<a>t</a><b c=\"1\"/>e".repeat(2));
+    let places: Vec<&str> = messages.iter().map(|message| message.split(": warning").next().unwrap()).collect();
+    assert_eq!(places, ["main.xsl:3:5", "main.xsl:4:27", "main.xsl:5:1", "main.xsl:5:23", "m", "m"]);
+}
