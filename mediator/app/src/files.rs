@@ -7,19 +7,21 @@ use std::{fs, io};
 use mediator_diagnostic::{Diagnostic, Place};
 use walkdir::{DirEntry, WalkDir};
 
-/// A folder of the app and the extension of the files that count there.
+/// A folder of the app and the extensions of the files that count there.
 pub(crate) struct Kind {
     pub folder: &'static str,
-    extension: &'static str,
+    extensions: &'static [&'static str],
 }
 
-pub(crate) const WORKFLOWS: Kind = Kind { folder: "workflows", extension: "wdlx" };
-pub(crate) const SCHEMAS: Kind = Kind { folder: "schemas", extension: "xsd" };
-pub(crate) const PAGES: Kind = Kind { folder: "pages", extension: "xsql" };
+pub(crate) const WORKFLOWS: Kind = Kind { folder: "workflows", extensions: &["wdlx"] };
+pub(crate) const SCHEMAS: Kind = Kind { folder: "schemas", extensions: &["xsd"] };
+pub(crate) const PAGES: Kind = Kind { folder: "pages", extensions: &["xsql"] };
+pub(crate) const STYLESHEETS: Kind = Kind { folder: "xsl", extensions: &["xsl", "xslt"] };
+pub(crate) const KINDS: [&Kind; 4] = [&WORKFLOWS, &SCHEMAS, &PAGES, &STYLESHEETS];
 
 impl Kind {
     pub fn includes(&self, path: &Path) -> bool {
-        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(self.extension))
+        path.extension().is_some_and(|found| self.extensions.iter().any(|ours| found.eq_ignore_ascii_case(ours)))
             && !path.file_name().is_some_and(is_hidden)
     }
 }
@@ -67,7 +69,7 @@ pub(crate) fn walk(root: &Path) -> impl Iterator<Item = walkdir::Result<DirEntry
 /// The decoded text of the file at `path` in the app, with LF for every line end.
 pub(crate) fn read(app: &Path, path: &str) -> Result<String, Diagnostic> {
     let bytes = fs::read(app.join(path)).map_err(|error| unreadable(path, &error))?;
-    let (text, hint) = if [SCHEMAS, PAGES].iter().any(|kind| kind.includes(Path::new(path))) {
+    let (text, hint) = if [SCHEMAS, PAGES, STYLESHEETS].iter().any(|kind| kind.includes(Path::new(path))) {
         (mediator_xml::decode(&bytes, None), "save the file as UTF-8, or name its encoding in the XML declaration")
     } else {
         (mediator_xml::decode_text(&bytes), "save the file as UTF-8")

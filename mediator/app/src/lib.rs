@@ -5,10 +5,12 @@ mod config;
 mod excerpt;
 mod files;
 mod load;
+mod loaded_files;
 mod pages;
 mod strays;
 #[cfg(test)]
 mod tests;
+mod watch;
 mod writes;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -23,6 +25,9 @@ pub use agents::{Agent, Agents};
 pub use config::{CONFIG_FILE, CollectionSettings, Config, Limits};
 pub use excerpt::Excerpts;
 pub use files::is_hidden;
+pub use loaded_files::LoadedFiles;
+pub use pages::named_by_activities;
+pub use watch::{Change, Watcher};
 
 /// An app without errors.
 #[derive(Clone)]
@@ -30,6 +35,8 @@ pub struct App {
     /// Absolute.
     pub folder: PathBuf,
     pub config: Config,
+    /// What stylesheets and pages may read.
+    pub files: Arc<LoadedFiles>,
     pub definition: Arc<Definition>,
     /// By path under `pages/`, such as `a/b.xsql`.
     pub pages: BTreeMap<String, Arc<Page>>,

@@ -1,7 +1,7 @@
 //! Puts an app together. A part that is broken still declares its names, so that it causes no errors elsewhere.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mediator_diagnostic::{Diagnostic, Place};
@@ -12,25 +12,55 @@ use mediator_xml::{SchemaFile, Schemas};
 
 use crate::config::{self, Config, Environment};
 use crate::pages::{self, Pages};
-use crate::{App, CONFIG_FILE, files, strays};
+use crate::{App, CONFIG_FILE, LoadedFiles, files, strays};
 
-pub(crate) fn load(folder: &Path, environment: Environment) -> (Option<App>, Vec<Diagnostic>) {
-    let mut problems = Vec::new();
-    let app = assemble(folder, environment, &mut problems);
-    problems.sort();
-    problems.dedup();
-    (app.filter(|_| !problems.iter().any(Diagnostic::is_error)), problems)
+/// What came of reading an app.
+#[derive(Default)]
+pub(crate) struct Loaded {
+    pub app: Option<App>,
+    pub problems: Vec<Diagnostic>,
+    /// Also of an app with errors, unless its configuration could not be read.
+    pub files: Option<Arc<LoadedFiles>>,
 }
 
-fn assemble(folder: &Path, environment: Environment, problems: &mut Vec<Diagnostic>) -> Option<App> {
-    let Some(absolute) = folder.canonicalize().ok().filter(|folder| folder.join(CONFIG_FILE).exists()) else {
-        problems.push(not_an_app(folder));
-        return None;
+pub(crate) fn load(folder: &Path, environment: Environment) -> (Option<App>, Vec<Diagnostic>) {
+    let Loaded { app, problems, .. } = from_scratch(folder, environment);
+    (app, problems)
+}
+
+pub(crate) fn from_scratch(folder: &Path, environment: Environment) -> Loaded {
+    let Some(folder) = folder.canonicalize().ok().filter(|folder| folder.join(CONFIG_FILE).exists()) else {
+        return Loaded { problems: vec![not_an_app(folder)], ..Loaded::default() };
     };
-    let folder = absolute;
-    strays::report(&folder, problems);
-    let schemas = compile_schemas(&folder, problems);
-    let config = config::read(&folder, environment, problems)?;
+    let mut problems = Vec::new();
+    let config = config::read(&folder, environment, &mut problems);
+    with_config(&folder, config, problems)
+}
+
+/// Reads all but the configuration, whose `problems` are given.
+pub(crate) fn with_config(folder: &Path, config: Option<Config>, mut problems: Vec<Diagnostic>) -> Loaded {
+    let schemas = compile_schemas(folder, &mut problems);
+    let mut loaded = Loaded::default();
+    if let Some(config) = config {
+        let files = Arc::new(LoadedFiles::new(folder, &config));
+        loaded.app = assemble(folder.to_owned(), config, files.clone(), schemas, &mut problems);
+        files.finish_loading();
+        strays::report(folder, &files.paths(), &mut problems);
+        loaded.files = Some(files);
+    }
+    problems.sort();
+    problems.dedup();
+    loaded.app.take_if(|_| problems.iter().any(Diagnostic::is_error));
+    Loaded { problems, ..loaded }
+}
+
+fn assemble(
+    folder: PathBuf,
+    config: Config,
+    files: Arc<LoadedFiles>,
+    schemas: Option<(Vec<SchemaFile>, Schemas)>,
+    problems: &mut Vec<Diagnostic>,
+) -> Option<App> {
     let pages = Pages::compile(&folder, &config, problems);
     let graph = compile_workflows(&folder, &config, schemas.as_ref().map(|(_, schemas)| schemas), &pages, problems)?;
     let activity_pages = pages::named_by_activities(&graph);
@@ -40,7 +70,14 @@ fn assemble(folder: &Path, environment: Environment, problems: &mut Vec<Diagnost
         let hint = "this is a fault in Mediator; please report it with the app's workflows";
         problems.push(Diagnostic::error(Place::new(files::WORKFLOWS.folder, 1, 1), error.to_string(), hint));
     });
-    Some(App { folder, config, definition: Arc::new(definition.ok()?), pages: pages.into_compiled(), activity_pages })
+    Some(App {
+        folder,
+        config,
+        files,
+        definition: Arc::new(definition.ok()?),
+        pages: pages.into_compiled(),
+        activity_pages,
+    })
 }
 
 fn not_an_app(folder: &Path) -> Diagnostic {

@@ -69,7 +69,7 @@ fn unknown_roles(page: &Page, known: &BTreeSet<String>) -> Vec<Diagnostic> {
     roles.iter().filter(|role| !known.contains(*role)).map(warning).collect()
 }
 
-pub(crate) fn named_by_activities(graph: &Graph) -> BTreeSet<String> {
+pub fn named_by_activities(graph: &Graph) -> BTreeSet<String> {
     let nodes = graph.processes.iter().flat_map(|process| &process.nodes);
     nodes.filter_map(|node| if let Op::Activity(activity) = &node.op { activity.page.clone() } else { None }).collect()
 }

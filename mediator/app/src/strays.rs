@@ -6,15 +6,19 @@ use std::path::{Path, PathBuf};
 
 use mediator_diagnostic::{Diagnostic, Place, nearest};
 
-use crate::files::{self, Kind, PAGES, SCHEMAS, WORKFLOWS};
+use crate::files::{self, KINDS, Kind};
 
 /// Warns of such files directly in the app's folder, and in folders that are named nearly like ours.
-pub(crate) fn report(app: &Path, problems: &mut Vec<Diagnostic>) {
+/// Those that pages and stylesheets have `referred_to` may lie anywhere.
+pub(crate) fn report(app: &Path, referred_to: &[PathBuf], problems: &mut Vec<Diagnostic>) {
     let entries = fs::read_dir(app).into_iter().flatten().flatten();
     let names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
-    for kind in [WORKFLOWS, SCHEMAS, PAGES] {
+    for kind in KINDS {
         // A link, or a file system that ignores case, can lead from our folder to a file elsewhere.
-        let read: BTreeSet<_> = found(app, kind.folder, &kind).filter_map(|path| path.canonicalize().ok()).collect();
+        let read: BTreeSet<_> = found(app, kind.folder, kind)
+            .chain(referred_to.to_vec())
+            .filter_map(|path| path.canonicalize().ok())
+            .collect();
         let is_unread = |path: &PathBuf| path.canonicalize().is_ok_and(|path| !read.contains(&path));
         for name in names.iter().filter(|name| *name != kind.folder) {
             let (message, hint) = if kind.includes(Path::new(name)) {
@@ -24,7 +28,7 @@ pub(crate) fn report(app: &Path, problems: &mut Vec<Diagnostic>) {
             } else {
                 continue;
             };
-            if let Some(path) = found(app, name, &kind).find(is_unread) {
+            if let Some(path) = found(app, name, kind).find(is_unread) {
                 problems.push(Diagnostic::warning(Place::new(&files::relative(app, &path), 1, 1), message, hint));
             }
         }

@@ -1,4 +1,4 @@
-//! The statements that read, apart from the worklist. Each goes by an index.
+//! The statements that read, apart from the worklist. Each goes by an index, unless it says otherwise.
 
 use diesel::expression::SqlLiteral;
 use diesel::prelude::*;
@@ -10,7 +10,7 @@ use futures_util::{FutureExt, TryFutureExt};
 use crate::fragments::{AtMost, of_instance};
 use crate::schema::{activities, definitions, history, incidents, instances, keys, parts};
 use crate::session::{Reply, Session};
-use crate::{ActivityRecord, Held, HistoryStep, Hold, Incident, Outcome, Stored, columns};
+use crate::{ActivityRecord, Held, HistoryStep, Hold, Incident, Outcome, Status, Stored, columns};
 
 pub(crate) fn definition<'c>(session: &mut Session<'c>, version: &str) -> Reply<'c, Option<Vec<u8>>> {
     session.row(definitions::table.find(version).select(definitions::body))
@@ -57,6 +57,13 @@ pub(crate) fn held<'c>(session: &mut Session<'c>) -> Reply<'c, Vec<Held>> {
     let held = instances::table.filter(instances::hold_since.is_not_null()).order(instances::hold_since);
     let (since, marked) = (instances::hold_since.assume_not_null(), instances::hold_marked.assume_not_null());
     session.rows(held.select((instances::wftype, instances::wfid, since, marked)))
+}
+
+/// Reads every instance. It is too rare to be worth an index that each step would have to keep up.
+pub(crate) fn definitions_in_use<'c>(session: &mut Session<'c>) -> Reply<'c, Vec<(String, i64)>> {
+    let is = |status| instances::status.eq(columns::status(status));
+    let unfinished = instances::table.filter(is(Status::Running).or(is(Status::Suspended)));
+    session.rows(unfinished.group_by(instances::definition).select((instances::definition, diesel::dsl::count_star())))
 }
 
 pub(crate) fn due<'c>(session: &mut Session<'c>, now: i64, limit: i64) -> Reply<'c, Vec<(String, String)>> {

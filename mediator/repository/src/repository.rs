@@ -84,6 +84,11 @@ impl Repository {
         self.read(move |session| read::definition(session, &version)).await
     }
 
+    /// The versions that unfinished instances run, each with their number. It reads every instance.
+    pub async fn definitions_in_use(&self) -> Result<Vec<(String, i64)>> {
+        self.read(read::definitions_in_use).await
+    }
+
     /// The secret of that name: 32 random bytes, made by whichever node asks first.
     pub async fn key(&self, name: &'static str) -> Result<Vec<u8>> {
         let mut secret = vec![0; 32];

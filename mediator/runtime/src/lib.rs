@@ -10,6 +10,7 @@ mod commands;
 mod commit;
 mod error;
 mod message;
+mod reload;
 mod scheduler;
 mod seal;
 mod sources;

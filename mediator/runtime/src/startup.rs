@@ -15,7 +15,7 @@ use crate::{Runtime, seal};
 /// How long a start waits for recovery. What takes longer goes on behind the first requests, which is as safe.
 const CATCH_UP_WAIT: Duration = Duration::from_secs(5);
 
-const RETRY_PAUSE: Duration = Duration::from_secs(5);
+pub(crate) const RETRY_PAUSE: Duration = Duration::from_secs(5);
 
 impl Runtime {
     /// The error is for the operator, and may name paths and show SQL.

@@ -2,4 +2,5 @@
 
 mod check;
 mod first_steps;
+mod reload;
 mod serve;

@@ -6,6 +6,7 @@ mod control;
 mod failures;
 mod limits;
 mod lists;
+mod public;
 mod results;
 mod starting;
 mod tls;

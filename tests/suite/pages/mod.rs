@@ -2,6 +2,7 @@
 
 mod errors;
 mod flow;
+mod handlers;
 mod reading;
 mod streaming;
 mod writing;

@@ -4,6 +4,7 @@ mod bundle;
 mod check;
 mod demo;
 mod new;
+mod reload;
 mod serve;
 
 use std::error::Error;

@@ -31,12 +31,12 @@ type Outcome = Result<axum::response::Response, Problem>;
 pub async fn serve(
     app: App,
     listen: SocketAddr,
-    ready: impl FnOnce(SocketAddr),
+    ready: impl FnOnce(SocketAddr, &Arc<Runtime>),
 ) -> Result<(), Box<dyn Error + Send + Sync>> {
     let listener = TcpListener::bind(listen).await.map_err(|error| format!("cannot listen on {listen}: {error}"))?;
     let runtime = Runtime::start(app).await?;
     let stop = connections::stop_signal()?;
-    ready(listener.local_addr()?);
+    ready(listener.local_addr()?, &runtime);
     connections::serve(listener, router(runtime.clone()), runtime.config().limits.slow_client, stop).await;
     tokio::time::timeout(connections::SHUTDOWN_WAIT, runtime.stop()).await.ok();
     Ok(())

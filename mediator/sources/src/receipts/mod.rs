@@ -37,6 +37,10 @@ impl Receipt {
 
 /// Creates the table unless it is there. If the account may not, the error's `detail` says what to run.
 pub async fn ensure_table(source: &Source) -> Result<(), SourceError> {
+    if !source.0.plugin.has(mediator_plugin_abi::MEDIATOR_CAN_SQL) {
+        let cause = "its plugin runs no SQL, so a workflow can write to it only with `receipts = false`";
+        return Err(source.0.plugin.error(ErrorKind::Other, cause));
+    }
     let ensured = match probe(source).await {
         Err(error) if error.kind == ErrorKind::NoSuchTable => {
             match commit(source, DEFINITION.map(|sql| statement(source, sql, Vec::new())).into()).await {

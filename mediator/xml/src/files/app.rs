@@ -25,7 +25,7 @@ impl AppFiles {
     }
 
     /// The path that a location spells, if it is allowed.
-    fn written_path(&self, location: &str) -> Result<PathBuf, String> {
+    pub fn written_path(&self, location: &str) -> Result<PathBuf, String> {
         let (folder, path) = match (self.map.find(location), split_origin(location)) {
             (Some(mapped), _) => mapped,
             (None, ("", path)) => (self.root.as_path(), path),
