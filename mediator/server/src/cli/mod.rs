@@ -6,6 +6,7 @@ mod demo;
 mod new;
 mod reload;
 mod serve;
+mod transform;
 
 use std::error::Error;
 use std::io::{self, Write};
@@ -56,6 +57,8 @@ enum Command {
         #[command(flatten)]
         server: Server,
     },
+    /// Apply an XSLT 1.0 stylesheet to a document; reads local files and never the network
+    Transform(transform::Arguments),
 }
 
 #[derive(Args)]
@@ -71,6 +74,7 @@ pub fn run() -> ExitCode {
         Command::Demo { name, server, dir } => demo::run(name, server.listen, dir),
         Command::New { dir } => new::run(&dir),
         Command::Serve { app, server } => serve::run(&app, server.listen, |_| String::new()),
+        Command::Transform(arguments) => return transform::run(arguments),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

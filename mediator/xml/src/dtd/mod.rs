@@ -36,7 +36,11 @@ pub struct Flattened {
 impl Flattened {
     pub fn read(location: &str, files: &dyn Files) -> Result<Self, Diagnostic> {
         let unreadable = |why| Diagnostic::error(Place::new(location, 1, 1), why, "check the file's name and place");
-        Self::new(Source::decode(location, files.read(location).map_err(unreadable)?)?, files)
+        Self::from_bytes(location, files.read(location).map_err(unreadable)?, files)
+    }
+
+    pub fn from_bytes(location: &str, bytes: Vec<u8>, files: &dyn Files) -> Result<Self, Diagnostic> {
+        Self::new(Source::decode(location, bytes)?, files)
     }
 
     pub fn from_text(location: &str, text: String, files: &dyn Files) -> Result<Self, Diagnostic> {

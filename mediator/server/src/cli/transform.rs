@@ -1,0 +1,101 @@
+//! `mediator transform`.
+
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::Args;
+use mediator_diagnostic::{Diagnostic, Place};
+use mediator_xml::{Flattened, LocalFiles};
+use mediator_xslt::{Failure, Input, Limits, Options, Stylesheet, TransformError};
+
+use super::{check, show};
+
+/// What messages call the document `-`. References in it start at the current folder.
+const STANDARD_INPUT: &str = "<stdin>";
+
+#[derive(Args)]
+pub struct Arguments {
+    stylesheet: String,
+    /// A file, or - for standard input
+    document: String,
+    /// Strings for the stylesheet's top-level parameters
+    #[arg(value_name = "NAME=VALUE", value_parser = parameter)]
+    parameters: Vec<(String, String)>,
+    /// Read URLs that start with PREFIX from FOLDER; may be repeated
+    #[arg(long, value_name = "PREFIX=FOLDER", value_parser = mapping)]
+    map: Vec<(String, PathBuf)>,
+}
+
+pub fn run(arguments: Arguments) -> ExitCode {
+    match transform(arguments).map(|result| write_out(&result)) {
+        Ok(Ok(())) => return ExitCode::SUCCESS,
+        Ok(Err(error)) => show(io::stderr(), &format!("error: cannot write the result: {error}\n")),
+        Err(diagnostics) => report(&diagnostics),
+    }
+    ExitCode::FAILURE
+}
+
+/// A reader that stops early, as `head` does, has what it wanted.
+fn write_out(result: &[u8]) -> io::Result<()> {
+    let mut stdout = io::stdout();
+    match stdout.write_all(result).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome,
+    }
+}
+
+fn transform(arguments: Arguments) -> Result<Vec<u8>, Vec<Diagnostic>> {
+    let files = Arc::new(LocalFiles::new(arguments.map));
+    let stylesheet = Stylesheet::compile(&arguments.stylesheet, files.clone())?;
+    report(stylesheet.warnings());
+    for (name, _) in arguments.parameters.iter().filter(|(name, _)| !stylesheet.declares_parameter(name)) {
+        show(io::stderr(), &format!("warning: {} has no top-level parameter `{name}`\n", arguments.stylesheet));
+    }
+    let document = read_document(&arguments.document, &files).map_err(|error| vec![error])?;
+    report(document.warnings());
+    let messages = |message: &str| show(io::stderr(), &format!("{message}\n"));
+    let options = Options { parameters: &arguments.parameters, limits: Limits::LOCAL, messages: &messages };
+    let result = stylesheet.transform(Input::Document(&document), &options).map_err(|error| vec![diagnostic(error)])?;
+    Ok(result.bytes)
+}
+
+fn read_document(location: &str, files: &LocalFiles) -> Result<Flattened, Diagnostic> {
+    if location != "-" {
+        return Flattened::read(location, files);
+    }
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes).map_err(|error| {
+        Diagnostic::error(Place::new(STANDARD_INPUT, 1, 1), format!("this cannot be read: {error}"), "name a file")
+    })?;
+    Flattened::from_bytes(STANDARD_INPUT, bytes, files)
+}
+
+fn diagnostic(error: TransformError) -> Diagnostic {
+    let hint = match error.kind {
+        Failure::Terminated => "the stylesheet itself ended the transformation",
+        Failure::Limit => "look for a recursion or a loop that does not end",
+        Failure::Other => "correct the stylesheet, or the document that it was given",
+    };
+    Diagnostic::error(error.place, error.message, hint)
+}
+
+fn report(diagnostics: &[Diagnostic]) {
+    show(io::stderr(), &check::report(Path::new(""), diagnostics));
+}
+
+fn parameter(argument: &str) -> Result<(String, String), &'static str> {
+    match argument.split_once('=') {
+        Some((name, value)) if !name.is_empty() => Ok((name.to_owned(), value.to_owned())),
+        _ => Err("expected a name, `=` and a value"),
+    }
+}
+
+fn mapping(argument: &str) -> Result<(String, PathBuf), String> {
+    let (prefix, folder) = parameter(argument).map_err(|_| "expected the start of a URL, `=` and a folder")?;
+    if !Path::new(&folder).is_dir() {
+        return Err(format!("`{folder}` is not a folder"));
+    }
+    Ok((prefix, folder.into()))
+}
