@@ -15,6 +15,7 @@ mod nest;
 mod output;
 mod page;
 mod parameter;
+mod parsed;
 mod posted;
 mod request_document;
 mod rowset;

@@ -1,22 +1,30 @@
-//! The SQL of a query, with every parameter taken out to be bound. No value is ever written into the text.
+//! The SQL of an action. A request's values are bound, and all of the text is the page's own.
 
+mod cursor;
+mod piece;
 mod position;
+mod render;
+mod select;
+mod statement;
 mod token;
 
-use mediator_sources::{Dialect, Param, Rows, Statement};
+use mediator_sources::{Param, Rows, Source, Statement};
 use mediator_xml::roxmltree::Node;
 
-use self::position::{Around, Cast, Clauses};
-use self::token::{Kind, Token};
+pub(crate) use self::cursor::Selected;
+use self::piece::{Piece, Pieces};
+use self::render::Renderer;
+use self::select::Select;
+use self::token::Token;
 use crate::compile::{Compiler, is_content, source_offset};
-use crate::parameter::{Mistake, Parameter, Parameters, Template};
+use crate::parameter::{Mistake, Parameters};
 use crate::run::{Connection, PageError};
 
 #[derive(Debug)]
-pub(crate) struct SqlError {
+struct SqlError {
     /// In the SQL, if it is about one place there.
-    pub offset: Option<usize>,
-    pub mistake: Mistake,
+    offset: Option<usize>,
+    mistake: Mistake,
 }
 
 impl SqlError {
@@ -37,167 +45,132 @@ impl From<Mistake> for SqlError {
 
 #[derive(Debug, Default)]
 pub(crate) struct Sql {
-    slots: Vec<Slot>,
-    tail: String,
+    /// One for each token.
+    pieces: Vec<Piece>,
     /// The query ends in a way that LIMIT cannot follow.
     refuses_limit: bool,
-}
-
-#[derive(Debug)]
-struct Slot {
-    sql_before: String,
-    value: Value,
-    cast: Cast,
-}
-
-#[derive(Debug)]
-enum Value {
-    Bare(Parameter),
-    Quoted(Template),
+    /// The names that a select list gives in quotes.
+    quoted_labels: Vec<String>,
+    /// The query taken apart, if it has a CURSOR.
+    nested: Option<Select>,
 }
 
 impl Sql {
-    /// The query that is the content of `action`.
+    /// The query that is all the content of `action`, for its values alone.
     pub fn of_action(compiler: &mut Compiler, action: Node) -> Self {
-        compiler.require_connection(action);
-        for child in action.children().filter(|child| is_content(*child)) {
-            let message =
-                format!("`{}` inside xsql:{} is not supported", child.tag_name().name(), action.tag_name().name());
-            compiler.error(child.range().start, message, "a query holds only SQL");
+        refuse_elements(compiler, action);
+        let sql = Self::of_query(compiler, action);
+        if sql.nested.is_some() {
+            compiler.error(action.range().start, "only xsql:query can give a CURSOR", "select plain columns");
         }
-        let text: String = action.children().filter(Node::is_text).filter_map(|child| child.text()).collect();
-        let bind_params = compiler.optional(action, "bind-params").unwrap_or_default();
-        Self::compile(&text, &bind_params, action).unwrap_or_else(|error| {
-            let offset = error.offset.map_or(action.range().start, |offset| source_offset(action, &text, offset));
-            compiler.error(offset, error.mistake.message, error.mistake.hint);
-            Self::default()
+        sql
+    }
+
+    /// The query that is the text of `action`.
+    pub fn of_query(compiler: &mut Compiler, action: Node) -> Self {
+        compile(compiler, action, |pieces, tokens| {
+            let tokens = statement::one_query(tokens, action)?;
+            Ok(Self { nested: Select::with_cursors(tokens)?, ..pieces.compile(tokens, true)? })
         })
     }
 
-    /// Runs the query. It may give more rows than the `limit`.
+    /// A query of the function call that is the text of `action`.
+    pub fn of_call(compiler: &mut Compiler, action: Node) -> Self {
+        compile(compiler, action, |pieces, tokens| {
+            let tokens = statement::one_call(tokens)?;
+            let mut sql = pieces.compile(tokens, true)?;
+            sql.pieces.insert(0, Piece::text("SELECT "));
+            sql.pieces.extend(tokens.iter().all(|token| !token.is("(")).then(|| Piece::text("()")));
+            Ok(sql)
+        })
+    }
+
+    /// The statements that are all the content of `action`.
+    pub fn of_statements(compiler: &mut Compiler, action: Node) -> Vec<Self> {
+        refuse_elements(compiler, action);
+        compile(compiler, action, |pieces, tokens| {
+            statement::split(tokens)?.into_iter().map(|tokens| pieces.compile(tokens, false)).collect()
+        })
+    }
+
+    /// Whether the first word is one of these, which are in lower case with spaces between them.
+    pub fn starts_with(&self, any_of: &str) -> bool {
+        self.pieces.first().is_some_and(|piece| piece.is(any_of))
+    }
+
+    pub fn token_count(&self) -> usize {
+        self.pieces.len()
+    }
+
+    /// Whether the query gives a column this name in quotes.
+    pub fn quotes(&self, label: &str) -> bool {
+        self.quoted_labels.iter().any(|quoted| quoted == label)
+    }
+
+    /// The statement to run. It may give more rows than the `limit`, if the query has a limit of its own.
+    pub fn bind(&self, source: &Source, parameters: &Parameters, limit: Option<i64>) -> Result<Statement, PageError> {
+        let mut renderer = Renderer::new(&self.pieces, source, parameters);
+        let text = renderer.text(0..self.pieces.len())?;
+        Ok(self.finish(renderer, text, limit))
+    }
+
+    fn finish(&self, mut renderer: Renderer, mut sql: String, limit: Option<i64>) -> Statement {
+        if let Some(limit) = limit.filter(|_| !self.refuses_limit) {
+            sql.extend([" LIMIT ", &renderer.placeholder(Param::Number(limit.to_string()))]);
+        }
+        renderer.statement(sql)
+    }
+
+    /// Runs a query without a CURSOR. It may give more rows than the `limit`.
     pub async fn stream<'c>(
         &self,
         connection: &'c mut Connection<'_>,
         parameters: &Parameters<'_>,
         limit: Option<i64>,
     ) -> Result<Rows<'c>, PageError> {
-        let statement = self.bind(connection.source()?.dialect(), parameters, limit);
+        let statement = self.bind(connection.source()?, parameters, limit)?;
         Ok(connection.stream(statement).await?)
     }
 
-    /// `bind_params` names a parameter for each `?`, and `action` supplies the defaults.
-    pub fn compile(text: &str, bind_params: &str, action: Node) -> Result<Self, SqlError> {
-        let tokens = token::tokens(text)?;
-        let tokens = one_query(&tokens)?;
-        let mut marks = bind_params.split_whitespace();
-        let mut clauses = Clauses::new();
-        let mut sql = Self::default();
-        let mut copied = tokens[0].start;
-        for (index, token) in tokens.iter().enumerate() {
-            let at = Around { tokens, index };
-            refuse_write(&at).map_err(|error| error.at(token))?;
-            if let Some(value) = Value::compile(&at, &mut marks, action).map_err(|error| error.at(token))? {
-                clauses.check_value(&at).map_err(|error| error.at(token))?;
-                sql.slots.push(Slot { sql_before: text[copied..token.start].to_owned(), value, cast: at.cast() });
-                copied = token.end();
-            }
-            sql.refuses_limit |=
-                clauses.is_outermost() && token.is("limit offset fetch for values") || index == 0 && token.is("(");
-            clauses.pass(&at);
+    /// Runs any query, and says what the values of each row stand for.
+    pub async fn select<'c>(
+        &self,
+        connection: &'c mut Connection<'_>,
+        parameters: &Parameters<'_>,
+        limit: Option<i64>,
+    ) -> Result<(Rows<'c>, Vec<Selected>), PageError> {
+        if let Some(select) = &self.nested {
+            return Box::pin(cursor::run(self, select, connection, parameters, limit)).await;
         }
-        if let Some(unused) = marks.next() {
-            return Err(SqlError::new(format!("bind-params names `{unused}`, but no `?` is left for it"), ONE_EACH));
-        }
-        sql.tail = text[copied..tokens[tokens.len() - 1].end()].to_owned();
-        Ok(sql)
-    }
-
-    /// The statement to run. It may give more rows than the `limit`, if the query has a limit of its own.
-    pub fn bind(&self, dialect: &Dialect, parameters: &Parameters, limit: Option<i64>) -> Statement {
-        let mut sql = String::with_capacity(256);
-        let mut params = Vec::with_capacity(self.slots.len());
-        for slot in &self.slots {
-            let param = slot.value.bind(parameters);
-            let (open, close) = match (slot.cast, &param) {
-                (Cast::Text, _) => (" CAST(", " AS TEXT) "),
-                (Cast::NumericIfNumber, Param::Number(_)) => (" CAST(", " AS NUMERIC) "),
-                _ => (" ", " "),
-            };
-            params.push(param);
-            sql.extend([slot.sql_before.as_str(), open, &dialect.placeholder(params.len()), close]);
-        }
-        sql.push_str(&self.tail);
-        if let Some(limit) = limit.filter(|_| !self.refuses_limit) {
-            params.push(Param::Number(limit.to_string()));
-            sql.extend([" LIMIT ", &dialect.placeholder(params.len())]);
-        }
-        Statement { sql, params }
+        let source = connection.source()?.clone();
+        let rows = self.stream(connection, parameters, limit).await?;
+        let selected = Selected::all(&source, rows.columns()).await?;
+        Ok((rows, selected))
     }
 }
 
-const ONE_EACH: &str = "bind-params lists one name for each `?`, in order";
-const ONLY_READS: &str = "a query starts with SELECT, WITH or VALUES, and changes nothing";
-
-/// The tokens without a trailing `;`. There is at least one.
-fn one_query<'a>(mut tokens: &'a [Token<'a>]) -> Result<&'a [Token<'a>], SqlError> {
-    while let [rest @ .., last] = tokens
-        && last.is(";")
-    {
-        tokens = rest;
-    }
-    let first = tokens.iter().find(|token| !token.is("("));
-    let first = first.ok_or_else(|| SqlError::new("the query is empty", "write a SELECT"))?;
-    if !first.is("select with values table") {
-        return Err(SqlError::new(format!("`{:.40}` does not start a query", first.text), ONLY_READS).at(first));
-    }
-    match tokens.iter().find(|token| token.is(";")) {
-        Some(end) => Err(SqlError::new("a query is one statement", "give each its own xsql:query").at(end)),
-        None => Ok(tokens),
+fn refuse_elements(compiler: &mut Compiler, action: Node) {
+    for child in action.children().filter(|child| is_content(*child)) {
+        let message =
+            format!("`{}` inside xsql:{} is not supported", child.tag_name().name(), action.tag_name().name());
+        compiler.error(child.range().start, message, "it holds only SQL");
     }
 }
 
-/// Finds the writes that can hide behind WITH or SELECT.
-fn refuse_write(at: &Around) -> Result<(), SqlError> {
-    let writes = at.is(0, "into") && !at.is(-1, ". as")
-        || at.is(-1, "( )") && (at.is(0, "update") || at.is(0, "delete") && at.is(1, "from"));
-    if writes { Err(SqlError::new("a query cannot write", ONLY_READS)) } else { Ok(()) }
-}
-
-impl Value {
-    /// The value that the token stands for, if it has parameters.
-    fn compile<'a>(
-        at: &Around,
-        marks: &mut impl Iterator<Item = &'a str>,
-        action: Node,
-    ) -> Result<Option<Self>, SqlError> {
-        Ok(match &at.token().kind {
-            Kind::Parameter(name) => Some(Self::Bare(Parameter::compile(name, action)?)),
-            Kind::Template(text) => Some(Self::Quoted(Template::compile(text, action)?)),
-            _ if at.is_mark() => {
-                let name =
-                    marks.next().ok_or_else(|| SqlError::new("bind-params has no name for this `?`", ONE_EACH))?;
-                Some(Self::Bare(Parameter::compile(name, action)?))
-            }
-            _ => None,
-        })
-    }
-
-    fn bind(&self, parameters: &Parameters) -> Param {
-        match self {
-            Self::Quoted(template) => Param::Text(template.expand(parameters)),
-            Self::Bare(parameter) => match parameters.get(parameter) {
-                None => Param::Null,
-                Some(text) if is_number(text) && !parameter.is_agent() => Param::Number(text.into()),
-                Some(text) => Param::Text(text.into()),
-            },
-        }
-    }
-}
-
-/// Codes such as `007`, `+47` or twenty digits stay text, since as numbers they would lose their spelling.
-fn is_number(text: &str) -> bool {
-    let unsigned = text.strip_prefix('-').unwrap_or(text);
-    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
-    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
-    is_digits(whole) && is_digits(fraction) && (whole == "0" || !whole.starts_with('0')) && whole.parse::<i64>().is_ok()
+/// Reports what is wrong with the text of `action`, and then gives a stand-in.
+fn compile<T: Default>(
+    compiler: &mut Compiler,
+    action: Node,
+    build: impl FnOnce(&mut Pieces, &[Token]) -> Result<T, SqlError>,
+) -> T {
+    compiler.require_connection(action);
+    let text: String = action.children().filter(Node::is_text).filter_map(|child| child.text()).collect();
+    let bind_params = compiler.optional(action, "bind-params").unwrap_or_default();
+    let mut pieces = Pieces::new(&text, &bind_params, action);
+    let built = token::tokens(&text).and_then(|tokens| build(&mut pieces, &tokens));
+    built.and_then(|built| pieces.finish().map(|()| built)).unwrap_or_else(|error| {
+        let offset = error.offset.map_or(action.range().start, |offset| source_offset(action, &text, offset));
+        compiler.error(offset, error.mistake.message, error.mistake.hint);
+        T::default()
+    })
 }

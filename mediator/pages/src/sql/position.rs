@@ -5,7 +5,7 @@ use super::token::{Kind, Token};
 
 const COMPARISONS: &str = "= == <> != < <= > >=";
 /// Words that go on with an expression.
-const OPERATOR_WORDS: &str =
+pub(super) const OPERATOR_WORDS: &str =
     "and or not is isnull notnull in between like ilike glob regexp match similar to escape at";
 /// Other words that an expression can follow.
 const LEADING_WORDS: &str = "case when then else from zone by rows range groups";
@@ -20,10 +20,27 @@ pub(super) enum Cast {
     NumericIfNumber,
 }
 
+/// How a list of values can stand at a place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Room {
+    One,
+    /// `in ({@p[]})` and `array[{@p[]}]`
+    Items,
+    /// `= any({@p[]})`
+    Array,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Clause {
     /// Parentheses that hold no query, such as those of `extract(year from …)`.
     Expression,
+    /// The brackets of `in (…)` or `array[…]`.
+    List,
+    /// A row of VALUES.
+    Row,
+    SelectList,
+    Values,
+    /// Any other clause.
     Query,
     From,
     /// ORDER BY, GROUP BY or PARTITION BY.
@@ -31,14 +48,23 @@ enum Clause {
 }
 
 /// Follows which clause the tokens of a query are in.
+#[derive(Clone)]
 pub(super) struct Clauses {
     current: Clause,
     enclosing: Vec<Clause>,
+    /// The statement has tables, and so columns that a parameter could name.
+    has_tables: bool,
 }
 
 impl Clauses {
-    pub fn new() -> Self {
-        Self { current: Clause::Query, enclosing: Vec::new() }
+    pub fn new(tokens: &[Token]) -> Self {
+        let has_tables =
+            !tokens[0].is("call") && tokens.iter().any(|token| token.is("from update into table index truncate"));
+        Self { current: Clause::Query, enclosing: Vec::new(), has_tables }
+    }
+
+    pub fn depth(&self) -> usize {
+        self.enclosing.len()
     }
 
     pub fn is_outermost(&self) -> bool {
@@ -51,30 +77,81 @@ impl Clauses {
             return;
         }
         if token.is("( [") {
-            self.enclosing.push(std::mem::replace(&mut self.current, Clause::Expression));
+            let inner = match self.current {
+                _ if at.is(-1, "in") || at.is(-1, "array") && token.is("[") => Clause::List,
+                Clause::Values => Clause::Row,
+                _ => Clause::Expression,
+            };
+            self.enclosing.push(std::mem::replace(&mut self.current, inner));
         } else if token.is(") ]") {
             self.current = self.enclosing.pop().unwrap_or(Clause::Query);
         } else if token.is("by") {
             self.current = Clause::Ordering;
-        } else if token.is("from") && self.current == Clause::Query && !at.is(-1, "distinct") {
+        } else if token.is("from")
+            && matches!(self.current, Clause::SelectList | Clause::Query)
+            && !at.is(-1, "distinct")
+        {
             self.current = Clause::From;
-        } else if token.is("select values having limit offset fetch")
+        } else if token.is("select") {
+            self.current = Clause::SelectList;
+        } else if token.is("values") {
+            self.current = Clause::Values;
+        } else if token.is("having limit offset fetch set returning conflict")
             || token.is("where") && self.current != Clause::Expression
         {
             self.current = Clause::Query;
         }
     }
 
+    pub fn room(&self, at: &Around) -> Room {
+        if self.current == Clause::List && at.is(-1, "( [ ,") && at.is(1, ") ] ,") {
+            Room::Items
+        } else if at.is(-2, "any all some") && at.is(-1, "(") && at.is(1, ") :") {
+            Room::Array
+        } else {
+            Room::One
+        }
+    }
+
+    pub fn ends_selected_item(&self, at: &Around) -> bool {
+        (self.current == Clause::SelectList || at.is(-1, "as") && self.current != Clause::From)
+            && (at.get(1).is_none() || at.is(1, ", ) from where union intersect except order limit"))
+    }
+
+    /// Whether a parameter with these `listed` values is meant as a value here, and not as SQL.
+    pub fn is_plainly_value(&self, at: &Around, listed: &[String]) -> bool {
+        let is_own_value = |distance| {
+            at.get(distance).is_some_and(|token| {
+                listed.iter().any(|value| token.text == format!("'{}'", value.replace('\'', "''")))
+            })
+        };
+        let is_compared = at.is(-1, COMPARISONS)
+            || at.is(-1, "like ilike glob between limit offset")
+            || at.is(-1, "and") && at.is(-3, "between")
+            || (at.is(1, COMPARISONS) || at.is(1, "when")) && is_own_value(2)
+            || at.is(1, "in") && is_own_value(3)
+            || at.is(1, "not") && at.is(2, "in") && is_own_value(4);
+        let is_item = self.current == Clause::Row || self.room(at) != Room::One;
+        (is_compared || is_item || !self.has_tables && at.index > 0) && self.check_value(at).is_ok()
+    }
+
     /// Refuses a parameter where a bound value would be a syntax error or, worse, a constant that does nothing.
     pub fn check_value(&self, at: &Around) -> Result<(), SqlError> {
         let names_table = self.current == Clause::From && at.is(-1, "from ,") && !at.is(-2, "distinct");
-        if names_table || at.is(-1, "join table as collate .") || at.is(1, ". (") || at.is_part_of_word() {
+        if at.tokens[0].is("do") || at.tokens[0].is("create") && at.is(-1, "as") {
+            return Err(SqlError::new("a block of code cannot hold a parameter", "pass it to a function or procedure"));
+        }
+        if names_table
+            || at.is(-1, "join table into update set as collate .")
+            || at.is(1, ". (")
+            || at.is_part_of_word()
+        {
             return Err(as_name());
         }
         if self.current == Clause::Ordering && (at.is_whole_item() || at.follows_operand()) {
             return Err(SqlError::new(
                 "a parameter is a value, so it cannot choose the order or the grouping",
-                "compare it instead: order by case {@sort} when 'city' then city else name end",
+                "list its values under the root: <m:parameter name=\"sort\" values=\"name, city desc\"/>",
             ));
         }
         if at.is(-1, "date time timestamp timestamptz interval") {
@@ -90,7 +167,7 @@ impl Clauses {
 pub(super) fn as_name() -> SqlError {
     SqlError::new(
         "a parameter is a value, so it cannot be a name or part of one",
-        "write the name out; text goes in single quotes, as in '{@name}'",
+        "list its values with m:parameter; text goes in single quotes, as in '{@name}'",
     )
 }
 
@@ -144,7 +221,7 @@ impl<'a> Around<'a> {
     }
 
     /// As in `orders_{@year}`.
-    fn is_part_of_word(&self) -> bool {
+    pub fn is_part_of_word(&self) -> bool {
         let token = self.token();
         let touches = |other: &Token| {
             matches!(other.kind, Kind::Word | Kind::Number | Kind::Parameter(_))

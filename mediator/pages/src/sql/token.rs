@@ -34,8 +34,30 @@ impl Token<'_> {
 
     /// Whether this is one of the keywords or symbols, which are given in lower case with spaces between them.
     pub fn is(&self, any_of: &str) -> bool {
-        any_of.split(' ').any(|candidate| self.text.eq_ignore_ascii_case(candidate))
+        is_any_of(self.text, any_of)
     }
+
+    /// The text, with the quoting of a name undone.
+    pub fn name(&self) -> Cow<'_, str> {
+        if self.kind != Kind::QuotedName {
+            return self.text.into();
+        }
+        let quote = &self.text[..1];
+        self.text[1..self.text.len() - 1].replace(&quote.repeat(2), quote).into()
+    }
+}
+
+pub(super) fn is_any_of(text: &str, any_of: &str) -> bool {
+    any_of.split(' ').any(|candidate| text.eq_ignore_ascii_case(candidate))
+}
+
+/// The position of the `)` that closes the `(` at `open`.
+pub(super) fn closing(tokens: &[Token], open: usize) -> Option<usize> {
+    let mut depth = 0;
+    (open..tokens.len()).find(|&index| {
+        depth += i32::from(tokens[index].is("(")) - i32::from(tokens[index].is(")"));
+        depth == 0
+    })
 }
 
 pub(super) fn tokens(sql: &str) -> Result<Vec<Token<'_>>, SqlError> {
@@ -79,10 +101,7 @@ fn token(first: char, rest: &str) -> Result<(Kind<'_>, usize), SqlError> {
             let length = quoted(rest, b'\'', false)?;
             (string(rest[1..length - 1].replace("''", "'").into()), length)
         }
-        '"' | '`' => match quoted(rest, first as u8, false)? {
-            length if rest[..length].contains("{@") => return Err(super::position::as_name()),
-            length => (Kind::QuotedName, length),
-        },
+        '"' | '`' => (Kind::QuotedName, quoted(rest, first as u8, false)?),
         '$' => dollar_quoted(rest)?,
         '{' if rest.starts_with("{@") => {
             let (name, after) = split_reference(&rest[2..])?;
@@ -90,7 +109,7 @@ fn token(first: char, rest: &str) -> Result<(Kind<'_>, usize), SqlError> {
         }
         '0'..='9' => (Kind::Number, length_while(|c| c.is_ascii_alphanumeric() || c == '.' || c == '_')),
         _ if is_word_character(first) => match prefixed_string(rest)? {
-            Some(length) => (Kind::Text, length),
+            Some(string) => string,
             None => (Kind::Word, length_while(|c| is_word_character(c) || c == '$')),
         },
         _ => {
@@ -122,16 +141,40 @@ fn quoted(rest: &str, quote: u8, backslash_escapes: bool) -> Result<usize, SqlEr
     Err(never_closed("quote"))
 }
 
-/// The length of a string such as `E'…'` or `X'…'`, whose content only the database can decode.
-fn prefixed_string(rest: &str) -> Result<Option<usize>, SqlError> {
+/// A string such as `E'…'` or `X'…'`, and its length.
+fn prefixed_string(rest: &str) -> Result<Option<(Kind<'_>, usize)>, SqlError> {
     let starts = |prefix: &&str| rest.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
     let Some(prefix) = ["e'", "x'", "b'", "n'", "u&'"].into_iter().find(starts) else { return Ok(None) };
     let quote = prefix.len() - 1;
     let length = quote + quoted(&rest[quote..], b'\'', prefix == "e'")?;
-    if rest[..length].contains("{@") {
-        return Err(SqlError::new("a string with a prefix cannot hold a parameter", "use a plain '…' string"));
+    let content = &rest[quote + 1..length - 1];
+    let value = match prefix {
+        _ if !content.contains("{@") => return Ok(Some((Kind::Text, length))),
+        "n'" => Some(content.replace("''", "'")),
+        "e'" => unescape(content),
+        _ => None,
+    };
+    let undecoded = "a string with this prefix, or with a character given by its number, cannot hold a parameter";
+    let value =
+        value.ok_or_else(|| SqlError::new(undecoded, "put the parameter in a plain '…' string, and join with ||"))?;
+    Ok(Some((string(value.into()), length)))
+}
+
+/// The value of an `E'…'` string. `None` if it gives a character by its number.
+fn unescape(content: &str) -> Option<String> {
+    let (mut value, mut characters) = (String::new(), content.chars());
+    while let Some(c) = characters.next() {
+        value.push(match (c, if matches!(c, '\\' | '\'') { characters.next()? } else { c }) {
+            ('\\', '0'..='7' | 'x' | 'u' | 'U') => return None,
+            ('\\', 'b') => '\u{8}',
+            ('\\', 'f') => '\u{c}',
+            ('\\', 'n') => '\n',
+            ('\\', 'r') => '\r',
+            ('\\', 't') => '\t',
+            (_, itself) => itself,
+        });
     }
-    Ok(Some(length))
+    Some(value)
 }
 
 fn dollar_quoted(rest: &str) -> Result<(Kind<'_>, usize), SqlError> {

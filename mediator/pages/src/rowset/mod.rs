@@ -1,0 +1,64 @@
+//! XSQL's canonical form of a result: `<ROWSET><ROW num="1"><CITY>Oslo</CITY></ROW></ROWSET>`.
+
+mod format;
+mod layout;
+mod schema;
+mod values;
+
+use mediator_sources::{Batch, Family};
+
+pub(crate) use self::format::{Format, Style, TagCase};
+use self::layout::Row;
+use self::values::Values;
+use crate::sql::Selected;
+
+/// Holds the schema and the rows that it describes.
+const DOCUMENT: &str = "DOCUMENT";
+
+/// Writes one result. Plain rows cost no allocation. A failure's message is fit for the client.
+pub(crate) struct RowsetWriter<'a> {
+    style: &'a Style<'a>,
+    family: Family,
+    row: Row,
+    values: Values<'a>,
+    has_rows: bool,
+}
+
+impl<'a> RowsetWriter<'a> {
+    pub fn new(style: &'a Style<'a>, family: Family, columns: &[Selected]) -> Result<Self, String> {
+        let row = Row::outermost(style, columns)?;
+        Ok(Self { style, family, row, values: Values::new(style, family), has_rows: false })
+    }
+
+    pub fn has_rows(&self) -> bool {
+        self.has_rows
+    }
+
+    pub fn row(&mut self, out: &mut String, batch: &Batch, row: usize, number: i64) -> Result<(), String> {
+        if !self.has_rows {
+            self.start(out, ">");
+            self.has_rows = true;
+        }
+        self.values.row(out, &self.row, &|column| batch.value(row, column), number, false)
+    }
+
+    pub fn finish(self, out: &mut String) {
+        match self.style.rowset {
+            _ if !self.has_rows => self.start(out, "/>"),
+            Some(rowset) => out.extend(["</", rowset, ">"]),
+            None => {}
+        }
+        if self.style.has_schema {
+            out.extend(["</", DOCUMENT, ">"]);
+        }
+    }
+
+    fn start(&self, out: &mut String, tag_end: &str) {
+        if self.style.has_schema {
+            out.extend(["<", DOCUMENT, ">", &schema::of(self.style, self.family, &self.row)]);
+        }
+        if let Some(rowset) = self.style.rowset {
+            out.extend(["<", rowset, tag_end]);
+        }
+    }
+}

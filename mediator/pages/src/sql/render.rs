@@ -1,0 +1,166 @@
+//! Turns pieces into the text of one statement and the values to bind to it.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use mediator_sources::{Family, Param, Source, Statement};
+
+use super::piece::{Part, Piece};
+use super::position::{Cast, Room};
+use crate::parameter::{Parameter, Parameters};
+use crate::run::PageError;
+
+const MAX_LIST_VALUES: usize = 10_000;
+
+pub(super) struct Renderer<'a> {
+    pieces: &'a [Piece],
+    source: &'a Source,
+    parameters: &'a Parameters<'a>,
+    params: Vec<Param>,
+    /// What stands for each piece that has been bound. A CURSOR repeats pieces, which then share their placeholders.
+    bound: HashMap<usize, String>,
+}
+
+impl<'a> Renderer<'a> {
+    pub fn new(pieces: &'a [Piece], source: &'a Source, parameters: &'a Parameters<'a>) -> Self {
+        Self { pieces, source, parameters, params: Vec::new(), bound: HashMap::new() }
+    }
+
+    pub fn statement(self, sql: String) -> Statement {
+        Statement { sql, params: self.params }
+    }
+
+    pub fn placeholder(&mut self, param: Param) -> String {
+        self.params.push(param);
+        self.source.dialect().placeholder(self.params.len())
+    }
+
+    pub fn text(&mut self, range: Range<usize>) -> Result<String, PageError> {
+        let mut sql = String::with_capacity(256);
+        let (mut index, mut list_is_bare) = (range.start, false);
+        while index < range.end {
+            let piece = &self.pieces[index];
+            sql.push_str(&piece.before);
+            if let Some((test, end)) = self.test_of_nothing(index) {
+                sql.push_str(test);
+                index = end;
+            } else if !self.is_empty_list(index) && !(piece.is(",") && (list_is_bare || self.is_empty_list(index + 1)))
+            {
+                self.push(&mut sql, index)?;
+                list_is_bare = piece.is("( [");
+            }
+            index += 1;
+        }
+        Ok(sql)
+    }
+
+    fn is_empty_list(&self, index: usize) -> bool {
+        matches!(self.pieces.get(index), Some(Piece { part: Part::Bare(parameter, _, Room::Items), .. })
+            if self.parameters.list(parameter).is_some_and(|items| items.is_empty()))
+    }
+
+    /// What replaces an `IN ()` or `NOT IN ()` that starts here, and where that ends.
+    fn test_of_nothing(&self, index: usize) -> Option<(&'static str, usize)> {
+        let is = |index: usize, text| self.pieces.get(index).is_some_and(|piece| piece.is(text));
+        let is_negated = is(index, "not");
+        let open = index + 1 + usize::from(is_negated);
+        if !(is(open - 1, "in") && is(open, "(") && self.is_empty_list(open + 1)) {
+            return None;
+        }
+        let end = (open + 1..).find(|&item| !self.is_empty_list(item) && !is(item, ",")).filter(|&end| is(end, ")"))?;
+        // PostgreSQL would take the NULL for text.
+        let test = match (self.source.dialect().family(), is_negated) {
+            (Family::Postgres, false) => " = ANY('{}') ",
+            (Family::Postgres, true) => " <> ALL('{}') ",
+            (_, false) => " IN (SELECT NULL WHERE 1 = 0) ",
+            (_, true) => " NOT IN (SELECT NULL WHERE 1 = 0) ",
+        };
+        Some((test, end))
+    }
+
+    fn push(&mut self, sql: &mut String, index: usize) -> Result<(), PageError> {
+        if let Some(bound) = self.bound.get(&index) {
+            sql.push_str(bound);
+            return Ok(());
+        }
+        let start = sql.len();
+        match &self.pieces[index].part {
+            Part::Text(text) => {
+                sql.push_str(text);
+                return Ok(());
+            }
+            Part::Name(name) => sql.push_str(&self.source.dialect().quote(&name.expand(self.parameters))),
+            Part::Listed { parameter, glued } => {
+                let space = if *glued { "" } else { " " };
+                sql.extend([space, &self.chosen(parameter).join(", "), space]);
+            }
+            Part::Quoted(template, cast) => self.push_value(sql, Param::Text(template.expand(self.parameters)), *cast),
+            Part::Bare(parameter, cast, room) => match self.parameters.list(parameter).filter(|_| *room != Room::One) {
+                Some(items) => self.push_list(sql, parameter, &items, *room)?,
+                None => {
+                    let value = self.parameters.get(parameter).map(|text| bare_value(text, parameter.is_agent()));
+                    self.push_value(sql, value.unwrap_or(Param::Null), *cast);
+                }
+            },
+        }
+        self.bound.insert(index, sql[start..].to_owned());
+        Ok(())
+    }
+
+    /// The page's own texts that the request chose, each once. There is at least one.
+    fn chosen<'p>(&'p self, parameter: &'p Parameter) -> Vec<&'p str> {
+        let mut chosen = Vec::new();
+        for item in self.parameters.list(parameter).unwrap_or_default() {
+            let own = parameter.listed().unwrap_or_default().iter().map(String::as_str).find(|own| *own == item);
+            chosen.extend(own.filter(|own| !chosen.contains(own)));
+        }
+        if chosen.is_empty() { self.parameters.get(parameter).into_iter().collect() } else { chosen }
+    }
+
+    fn push_list(
+        &mut self,
+        sql: &mut String,
+        parameter: &Parameter,
+        items: &[&str],
+        room: Room,
+    ) -> Result<(), PageError> {
+        if items.len() > MAX_LIST_VALUES {
+            return Err(PageError::Invalid(format!("`{}` has more than {MAX_LIST_VALUES} values", parameter.name())));
+        }
+        if room == Room::Array {
+            let quoted = items.iter().map(|item| format!("\"{}\"", item.replace('\\', "\\\\").replace('"', "\\\"")));
+            self.push_value(sql, Param::Text(format!("{{{}}}", quoted.collect::<Vec<_>>().join(","))), Cast::None);
+            return Ok(());
+        }
+        // After quote-array-values, the items are text however they look.
+        let are_quoted =
+            !parameter.is_array() && self.parameters.get(parameter).is_some_and(|list| list.starts_with('\''));
+        for (position, item) in items.iter().enumerate() {
+            sql.push_str(if position == 0 { "" } else { "," });
+            self.push_value(sql, bare_value(item, are_quoted), Cast::None);
+        }
+        Ok(())
+    }
+
+    fn push_value(&mut self, sql: &mut String, param: Param, cast: Cast) {
+        let (open, close) = match (cast, &param) {
+            (Cast::Text, _) => (" CAST(", " AS TEXT) "),
+            (Cast::NumericIfNumber, Param::Number(_)) => (" CAST(", " AS NUMERIC) "),
+            _ => (" ", " "),
+        };
+        let is_null = self.source.empty_is_null() && matches!(&param, Param::Text(text) if text.is_empty());
+        sql.extend([open, &self.placeholder(if is_null { Param::Null } else { param }), close]);
+    }
+}
+
+fn bare_value(text: &str, is_text: bool) -> Param {
+    if !is_text && is_number(text) { Param::Number(text.into()) } else { Param::Text(text.into()) }
+}
+
+/// Codes such as `007`, `+47` or twenty digits stay text, since as numbers they would lose their spelling.
+fn is_number(text: &str) -> bool {
+    let unsigned = text.strip_prefix('-').unwrap_or(text);
+    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    is_digits(whole) && is_digits(fraction) && (whole == "0" || !whole.starts_with('0')) && whole.parse::<i64>().is_ok()
+}
