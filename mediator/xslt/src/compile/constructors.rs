@@ -1,5 +1,7 @@
 //! The instructions that make nodes.
 
+use mediator_diagnostic::suggest;
+
 use super::Compiler;
 use super::element::{Attribute, Child, Element};
 use crate::names::{Named, Prefixes};
@@ -62,8 +64,9 @@ impl<'d> Compiler<'d> {
         let uses = list.value().split_ascii_whitespace().filter_map(|written| {
             let name = self.expand(list, written)?;
             let Some(&set) = self.names.attribute_sets.0.get(&name) else {
-                let known = self.names.attribute_sets.0.keys().map(|name| name.1).collect();
-                self.undeclared("attribute set", list, written, known);
+                // XSLT 1.0 does not make this an error, and stylesheets in use rely on that.
+                let hint = suggest(name.1, self.names.attribute_sets.0.keys().map(|name| name.1), "declare it");
+                self.warning(list.site(), format!("there is no attribute set named `{written}`"), hint);
                 return None;
             };
             Some(Instruction { site: list.site(), operation: Operation::UseAttributeSet(set) })

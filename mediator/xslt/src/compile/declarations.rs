@@ -1,10 +1,9 @@
 //! Learns what a stylesheet declares, so that a use may come before the declaration.
 
 use foldhash::HashMap;
-use mediator_diagnostic::suggest;
 
 use super::Compiler;
-use super::element::{Attribute, Element};
+use super::element::Element;
 use super::modules::Declaration;
 use crate::names::{Expanded, FUNCTIONS};
 use crate::program::{Declared, Site};
@@ -117,12 +116,6 @@ impl<'d> Compiler<'d> {
         let message = format!("`{}` is already declared at {}", name.1, self.program.place(rival.site));
         self.error(element.site(), message, "rename one, or use xsl:import for the file whose version should yield");
         None
-    }
-
-    /// Reports that `attribute` names a `what` that is not among the `known`.
-    pub(super) fn undeclared(&mut self, what: &str, attribute: Attribute<'d>, name: &str, known: Vec<&str>) {
-        let hint = suggest(name, known, "declare it, or import the file that does");
-        self.error(attribute.site(), format!("there is no {what} named `{name}`"), hint);
     }
 
     pub(super) fn mode_of(&mut self, element: Element<'d>) -> usize {

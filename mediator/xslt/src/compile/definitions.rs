@@ -43,8 +43,14 @@ impl<'d> Compiler<'d> {
             if let Some(pattern) = self.pattern(attribute) {
                 self.add_rules(pattern, mode, priority, declaration);
             }
-        } else if element.attribute("name").is_none() || element.attribute("mode").is_some() {
+        } else if element.attribute("name").is_none() {
             self.required(element, "match");
+        } else if let Some(mode) = element.attribute("mode") {
+            self.warning(
+                mode.site(),
+                "`mode` has no effect on a template without `match`",
+                "remove it, or add `match`",
+            );
         }
         let (parameters, mut body) = self.parameters_and_body(element);
         mark_last_calls(&mut body);

@@ -1,5 +1,7 @@
 //! The instructions that choose, repeat and call.
 
+use mediator_diagnostic::suggest;
+
 use super::Compiler;
 use super::element::Element;
 use crate::program::{ApplyTemplates, Branch, ForEach, Operation, Parameter, Sort};
@@ -46,8 +48,9 @@ impl<'d> Compiler<'d> {
         let arguments = self.arguments(children);
         let name = self.name_of(element)?;
         let Some(template) = self.names.templates.get(&name) else {
-            let known = self.names.templates.keys().map(|name| name.1).collect();
-            self.undeclared("template", element.attribute("name")?, name.1, known);
+            let known = self.names.templates.keys().map(|name| name.1);
+            let hint = suggest(name.1, known, "declare it, or import the file that does");
+            self.error(element.attribute("name")?.site(), format!("there is no template named `{}`", name.1), hint);
             return None;
         };
         Some(Operation::CallTemplate { template: template.index, arguments, is_last: false })

@@ -74,16 +74,14 @@ impl<'d> Compiler<'d> {
     pub(super) fn check_attributes(&mut self, element: Element<'d>) {
         let Some((_, known)) = element.xslt_name().and_then(find) else { return };
         for attribute in element.attributes() {
-            if matches!(attribute.expanded(), ("", local) if !known.contains(&local)) {
-                self.unknown_attribute(attribute, known);
+            if let ("", local) = attribute.expanded()
+                && !known.contains(&local)
+            {
+                let message = format!("`{}` has no attribute `{local}`", element.written());
+                let hint = suggest(local, known.iter().copied(), "XSLT 1.0 does not define it; remove it");
+                self.unless_later_version(attribute.site(), message, hint);
             }
         }
-    }
-
-    pub(super) fn unknown_attribute(&mut self, attribute: Attribute<'d>, known: &[&str]) {
-        let message = format!("`{}` has no attribute `{}`", attribute.element.written(), attribute.written());
-        let hint = suggest(attribute.expanded().1, known.iter().copied(), "XSLT 1.0 does not define it; remove it");
-        self.unless_later_version(attribute.site(), message, hint);
     }
 
     /// What is wrong with an element that cannot stand where it does, and a hint.

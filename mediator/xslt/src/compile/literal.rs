@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use mediator_diagnostic::suggest;
 use mediator_xml::output::QName;
 
 use super::Compiler;
@@ -32,8 +33,10 @@ impl<'d> Compiler<'d> {
         for attribute in element.attributes() {
             let name = match attribute.expanded() {
                 (XSLT, local) if DIRECTIVES.contains(&local) => continue,
-                (XSLT, _) => {
-                    self.unknown_attribute(attribute, DIRECTIVES);
+                // XSLT has every attribute in its namespace left out of the result, known or not.
+                (XSLT, local) => {
+                    let message = format!("`{}` has no meaning here, and is left out", attribute.written());
+                    self.warning(attribute.site(), message, suggest(local, DIRECTIVES.iter().copied(), "remove it"));
                     continue;
                 }
                 // An alias for the default namespace has no bearing on attributes.

@@ -14,7 +14,10 @@ impl<'t> Run<'t> {
         let given_base = match arguments.get(1) {
             Some(nodes) => match nodes.as_nodes()?.first() {
                 Some(node) => Some(base_of(node)),
-                None => return Err("the second argument of document() has no node to take a base from".into()),
+                None => {
+                    self.warn(site, "the second argument of document() is empty, so it gives no nodes");
+                    return Ok(NodeSet::default());
+                }
             },
             None => None,
         };

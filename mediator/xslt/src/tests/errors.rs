@@ -22,7 +22,6 @@ fn fails(faulty: &str, expected: &str) -> Failure {
 fn misspellings_get_a_suggestion() {
     refuses(&rule("^<x:value-off select='.'/>"), "did you mean `value-of`?");
     refuses(&rule("<x:apply-templates ^selct='.'/>"), "did you mean `select`?");
-    refuses(&rule("<a ^x:use-attribute-set=''/>"), "did you mean `use-attribute-sets`?");
     refuses("<x:template name='row'><x:call-template ^name='rows'/></x:template>", "did you mean `row`?");
     refuses("<x:param name='total'/><x:variable name='v' select='1 + $^totl'/>", "did you mean `$total`?");
     refuses("^<x:function name='my:f'/>", "not an element of XSLT 1.0");
@@ -67,6 +66,18 @@ fn what_will_surely_fail_is_a_warning() {
     let stylesheet = compile(&rule("<x:value-of select='my:f()'/><x:if test='0'><x:value-of select='my:g()'/></x:if>"));
     let [warning] = stylesheet.warnings() else { panic!("{:?}", stylesheet.warnings()) };
     assert_eq!(warning.message, "the extension function `f` of `urn:my` is not supported");
+}
+
+#[test]
+fn slips_with_one_clear_meaning_are_warnings() {
+    let stylesheet = compile(
+        "<x:template name='t' mode='m'/>
+         <x:template match='/'><x:variable name='v' select='1'/><a x:use-attribute-set=''>
+         <x:variable name='v' select='$v + 1'/><x:value-of select='$v'/></a><x:value-of select='$v'/></x:template>",
+    );
+    assert_eq!(stylesheet.warnings().iter().map(|warning| warning.place.line).collect::<Vec<_>>(), [2, 3, 4]);
+    assert_eq!(stylesheet.warnings()[1].hint, "did you mean `use-attribute-sets`?");
+    assert_eq!(apply(&stylesheet, "<r/>"), "<a>2</a>1");
 }
 
 #[test]
