@@ -3,7 +3,7 @@
 use super::Compiler;
 use super::element::{Child, Element};
 use crate::names::{FUNCTIONS, Named, XSLT};
-use crate::program::{Binding, Body, Instruction, Operation};
+use crate::program::{Binding, Body, Instruction, Operation, Site};
 use crate::with_stack;
 
 impl<'d> Compiler<'d> {
@@ -108,15 +108,15 @@ impl<'d> Compiler<'d> {
         if !fallbacks.is_empty() {
             return Operation::Fallback(fallbacks);
         }
-        self.warn_unless_guarded(element, &message, hint);
+        self.warn_unless_guarded(element, element.site(), &message, hint);
         Operation::Unavailable(format!("{message}; {hint}").into())
     }
 
     /// Warns of what will fail when it is reached, unless a condition may well be there to keep us away from it.
-    pub(super) fn warn_unless_guarded(&mut self, element: Element<'d>, message: &str, hint: &str) {
+    pub(super) fn warn_unless_guarded(&mut self, element: Element<'d>, site: Site, message: &str, hint: &str) {
         let is_condition = |element: Element| matches!(element.xslt_name(), Some("if" | "choose"));
         if !is_condition(element) && !element.ancestors().any(is_condition) {
-            self.warning(element.site(), message, hint);
+            self.warning(site, message, hint);
         }
     }
 

@@ -115,7 +115,10 @@ impl<'d> Compiler<'d> {
         let (namespace, local) = self.name_of(element).unwrap_or_default();
         let name = mediator_xml::Name::new(local, Some(namespace)).to_string();
         let value = self.binding(element).unwrap_or(Binding::Empty);
-        self.program.globals.push(Global { site: element.site(), name, is_parameter: element.is("param"), value });
+        let wins =
+            self.names.globals.get(&(namespace, local)).is_some_and(|won| won.index == self.program.globals.len());
+        let is_parameter = wins && element.is("param");
+        self.program.globals.push(Global { site: element.site(), name, is_parameter, value });
     }
 
     fn key(&mut self, element: Element<'d>) -> Option<()> {

@@ -12,6 +12,7 @@ use crate::program::{Avt, AvtPart, Configured, Expr, FromAttributes, Match};
 struct Surroundings<'c, 'd> {
     compiler: &'c mut Compiler<'d>,
     element: Element<'d>,
+    defers_errors: bool,
 }
 
 impl Scope for Surroundings<'_, '_> {
@@ -42,7 +43,7 @@ impl Scope for Surroundings<'_, '_> {
     }
 
     fn forwards_compatible(&self) -> bool {
-        self.compiler.lexical.is_later_version
+        self.defers_errors
     }
 }
 
@@ -75,8 +76,8 @@ impl<'d> Compiler<'d> {
     }
 
     pub(super) fn root_pattern(&mut self, element: Element<'d>) -> Match {
-        let pattern = Pattern::compile("/", &mut Surroundings { compiler: self, element }).expect("`/` is a pattern");
-        Match { site: element.site(), pattern }
+        let pattern = Pattern::compile("/", &mut Surroundings { compiler: self, element, defers_errors: false });
+        Match { site: element.site(), pattern: pattern.expect("`/` is a pattern") }
     }
 
     /// Parses `text`, which lies at `start` in the attribute's value.
@@ -88,8 +89,21 @@ impl<'d> Compiler<'d> {
         parser: fn(&str, &mut dyn Scope) -> Result<T, SyntaxError>,
     ) -> Option<T> {
         self.program.expression_texts.extend([text, "\0"]);
-        let parsed = parser(text, &mut Surroundings { compiler: self, element: attribute.element });
-        parsed.map_err(|error| self.error(attribute.site_within(start + error.offset), error.message, error.hint)).ok()
+        let element = attribute.element;
+        let error = match parser(text, &mut Surroundings { compiler: self, element, defers_errors: false }) {
+            Ok(parsed) => return Some(parsed),
+            Err(error) => error,
+        };
+        let site = attribute.site_within(start + error.offset);
+        // What a later version may understand must not fail before it is evaluated.
+        if self.lexical.is_later_version
+            && let Ok(parsed) = parser(text, &mut Surroundings { compiler: self, element, defers_errors: true })
+        {
+            self.warn_unless_guarded(element, site, &error.message, &error.hint);
+            return Some(parsed);
+        }
+        self.error(site, error.message, error.hint);
+        None
     }
 
     pub(super) fn avt(&mut self, attribute: Attribute<'d>) -> Option<Avt> {

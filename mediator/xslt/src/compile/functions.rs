@@ -34,7 +34,8 @@ impl<'d> Compiler<'d> {
             (Call::Exslt(function), function.returns, function.reads)
         } else {
             let message = format!("the extension function `{local}` of `{namespace}` is not supported");
-            self.warn_unless_guarded(element, &message, "check its spelling, or test with function-available()");
+            let hint = "check its spelling, or test with function-available()";
+            self.warn_unless_guarded(element, element.site(), &message, hint);
             return Ok(None);
         };
         self.program.calls.push(call);

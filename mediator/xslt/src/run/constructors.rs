@@ -92,12 +92,7 @@ impl<'t> Machine<'_, 't> {
     }
 
     pub fn comment(&mut self, body: &'t [Instruction], context: &Context<'t>, out: &mut Output<'t>) -> Result {
-        // Twice, since replacements do not overlap.
-        let mut text = self.text_content(body, context)?.replace("--", "- -").replace("--", "- -");
-        if text.ends_with('-') {
-            text.push(' ');
-        }
-        out.comment(&text)
+        out.comment(&self.text_content(body, context)?)
     }
 
     pub fn processing_instruction(
@@ -113,7 +108,7 @@ impl<'t> Machine<'_, 't> {
             self.run.warn(site, &format!("`{:.80}` cannot name a processing instruction, so it is left out", &*target));
             return Ok(());
         }
-        out.instruction(&target, &self.text_content(body, context)?.replace("?>", "? >"))
+        out.instruction(&target, &self.text_content(body, context)?)
     }
 
     /// The content of an attribute, a comment or a processing instruction.

@@ -34,16 +34,19 @@ impl<'t> Run<'t> {
     }
 
     fn look_up(&self, index: &Index<'t>, wanted: &Value<'t>) -> NodeSet<'t> {
-        let Value::Nodes(nodes) = wanted else { return index.get(&*wanted.to_text()).cloned().unwrap_or_default() };
-        if let [node] = **nodes {
-            return index.get(node.text()).cloned().unwrap_or_default();
-        }
+        let group = |value: &str| {
+            self.budget.charge_bytes(value.len());
+            index.get(value)
+        };
+        let nodes = match wanted {
+            Value::Nodes(nodes) if nodes.len() != 1 => nodes,
+            _ => return group(&wanted.to_text()).cloned().unwrap_or_default(),
+        };
         // Without this, a value that many nodes repeat would bring its whole group each time.
         let mut values: Vec<&str> = nodes.iter().map(|node| node.text()).collect();
         values.sort_unstable();
         values.dedup();
-        let found: NodeSet =
-            values.into_iter().filter_map(|value| index.get(value)).flat_map(|group| group.iter().copied()).collect();
+        let found: NodeSet = values.into_iter().filter_map(group).flat_map(|group| group.iter().copied()).collect();
         self.budget.charge(found.len() as u64);
         found
     }
@@ -70,6 +73,7 @@ impl<'t> Run<'t> {
 
     /// `bytes` is the memory that `value` holds.
     fn enter(&self, groups: &mut Groups<'t>, bytes: usize, value: Text<'t>, node: NodeRef<'t>) -> Result {
+        self.budget.charge_bytes(value.len());
         let group = groups.entry(value).or_default();
         if group.last() == Some(&node) {
             return Ok(());

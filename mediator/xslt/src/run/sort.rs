@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use mediator_xpath::{Expression, NodeRef, NodeSet, Value, parse_double};
+use mediator_xpath::{Expression, NodeRef, NodeSet, parse_double};
 
 use super::fault::Result;
 use super::machine::{Context, Machine};
@@ -86,9 +86,9 @@ impl<'t> Machine<'_, 't> {
                 select.map_or(Ok(node.text().into()), |select| self.string(select, &context.among(nodes, index)))?;
             budget.charge_bytes(text.len());
             budget.step()?;
-            let value = Value::String(text);
-            budget.hold(value.own_bytes())?;
-            texts.push(value.into_text());
+            // A borrowed text counts too: the collation makes a key of about its length.
+            budget.hold(text.len())?;
+            texts.push(text);
         }
         let ranks = collation.ranks(&texts.iter().map(|text| &**text).collect::<Vec<_>>());
         budget.release_to(held);

@@ -128,6 +128,7 @@ impl<'t> Machine<'_, 't> {
         arguments: usize,
     ) -> Result<Option<Invocation<'t>>> {
         let (program, node) = (self.run.program, context.node);
+        self.run.budget.step()?;
         let evaluation = Evaluation::top_level(self.run, node);
         for rule in program.modes[mode].candidates(node).filter(|rule| precedences.contains(&rule.precedence)) {
             if evaluation.outcome(rule.site, rule.pattern.matches(node, &evaluation))? {

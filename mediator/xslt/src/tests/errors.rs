@@ -69,6 +69,13 @@ fn what_will_surely_fail_is_a_warning() {
 }
 
 #[test]
+fn an_expression_of_a_later_version_is_a_warning_and_fails_when_reached() {
+    let stylesheet = compile(&rule("<a x:version='2.0'><x:value-of select='upper-case(.)'/></a>"));
+    assert_eq!(stylesheet.warnings()[0].place.to_string(), "main.xsl:2:62");
+    assert!(attempt(&stylesheet, "<r/>", Limits::default()).unwrap_err().message.contains("upper-case"));
+}
+
+#[test]
 fn slips_with_one_clear_meaning_are_warnings() {
     let stylesheet = compile(
         "<x:template name='t' mode='m'/>
