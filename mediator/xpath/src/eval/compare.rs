@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::{Demand, Evaluator};
 use crate::error::Result;
 use crate::syntax::{Comparison, Expr, Kind, Start};
-use crate::{Focus, NodeSet, Type, Value, exact, parse_double};
+use crate::{Focus, NodeRef, NodeSet, Type, Value, exact, parse_double};
 
 impl Comparison {
     pub fn is_ordering(self) -> bool {
@@ -105,6 +105,7 @@ impl<'t> Evaluator<'_, 't> {
         }
         let other = self.operand(right, focus)?;
         match Item::of(&other) {
+            Some(item) if let Some(nodes) = self.nearby(left, focus)? => self.compare_each(comparison, nodes, item),
             Some(Item::Text(text))
                 if comparison == Comparison::Equal
                     && let Some(found) = self.known_to_occur(left, text, focus) =>
@@ -155,6 +156,16 @@ impl<'t> Evaluator<'_, 't> {
         {
             return Ok(!index.among(self.read(text)?, nodes).is_empty());
         }
+        self.compare_each(comparison, nodes.iter().copied(), item)
+    }
+
+    #[inline(always)]
+    fn compare_each(
+        &self,
+        comparison: Comparison,
+        nodes: impl Iterator<Item = NodeRef<'t>>,
+        item: Item<'_>,
+    ) -> Result<bool> {
         for node in nodes {
             if self.compare_items(comparison, Item::Text(node.text()), item)? {
                 return Ok(true);

@@ -69,6 +69,7 @@ impl<'e, 't> Evaluator<'e, 't> {
             Kind::Path(_) | Kind::Filter(..) if self.is_exact() => {
                 self.visit(expr, focus, Demand::Unordered, &mut |nodes| self.truth(&Value::Nodes(nodes), &expr.span))
             }
+            Kind::Path(_) if let Some(mut nodes) = self.nearby(expr, focus)? => Ok(nodes.next().is_some()),
             Kind::Path(_) | Kind::Filter(..) => {
                 self.visit(expr, focus, Demand::Any, &mut |nodes| Ok(!nodes.is_empty()))
             }
@@ -77,6 +78,7 @@ impl<'e, 't> Evaluator<'e, 't> {
         }
     }
 
+    #[inline]
     pub fn string(&self, expr: &Expr, focus: &Focus<'t>) -> Result<Text<'t>> {
         match &expr.kind {
             Kind::Path(_) | Kind::Filter(..) => Ok(self.first(expr, focus)?.map_or("", NodeRef::text).into()),

@@ -6,7 +6,7 @@ use super::{EXPRESSION_COST, Evaluator};
 use crate::error::Result;
 use crate::syntax::{Expr, Kind, Path, Start, Step, Test};
 use crate::value::{Collector, put_in_order};
-use crate::{Focus, NodeRef, NodeSet, Value, parse_double};
+use crate::{Axis, Focus, NodeRef, NodeSet, Value, parse_double};
 
 /// Which of an expression's nodes the caller needs. It may be given more.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,14 +27,7 @@ impl Test {
     pub fn matches(&self, node: NodeRef<'_>) -> bool {
         self.local.as_ref().is_none_or(|(_, hash)| *hash == node.name_hash())
             && self.kind.is_none_or(|kind| kind == node.kind())
-            && self.name_matches(node)
-    }
-
-    #[inline]
-    fn name_matches(&self, node: NodeRef<'_>) -> bool {
-        let same = |a: &str, b: &str| a.len() == b.len() && (a.is_empty() || a == b);
-        self.local.as_ref().is_none_or(|(local, _)| same(local, node.local_name()))
-            && self.namespace.as_deref().is_none_or(|namespace| same(namespace, node.namespace_uri()))
+            && node.has_name(self.local.as_ref().map(|(local, _)| &**local), self.namespace.as_deref())
     }
 }
 
@@ -49,7 +42,15 @@ impl<'t> Evaluator<'_, 't> {
         }
     }
 
+    #[inline]
     pub fn first(&self, expr: &Expr, focus: &Focus<'t>) -> Result<Option<NodeRef<'t>>> {
+        match self.nearby(expr, focus)? {
+            Some(mut nodes) => Ok(nodes.next()),
+            None => self.first_visited(expr, focus),
+        }
+    }
+
+    fn first_visited(&self, expr: &Expr, focus: &Focus<'t>) -> Result<Option<NodeRef<'t>>> {
         let mut first = None;
         // The exact dialect raises the errors of all nodes.
         self.visit(expr, focus, if self.is_exact() { Demand::All } else { Demand::First }, &mut |nodes| {
@@ -83,7 +84,33 @@ impl<'t> Evaluator<'_, 't> {
     }
 
     pub(super) fn collect(&self, expr: &Expr, focus: &Focus<'t>) -> Result<NodeSet<'t>> {
-        gather(|visitor| self.find(expr, focus, Demand::All, visitor))
+        match self.nearby(expr, focus)? {
+            Some(nodes) => Ok(NodeSet::in_order(nodes)),
+            None => gather(|visitor| self.find(expr, focus, Demand::All, visitor)),
+        }
+    }
+
+    /// The nodes of a path such as `.`, `name` or `@id`, where there are few to look at. Most paths are of this kind.
+    #[inline(always)]
+    pub(super) fn nearby(&self, expr: &Expr, focus: &Focus<'t>) -> Result<Option<impl Iterator<Item = NodeRef<'t>>>> {
+        let (Kind::Path(Path { start: Start::Context, steps, streams: true, .. }), Some(origin)) =
+            (&expr.kind, focus.node)
+        else {
+            return Ok(None);
+        };
+        let [step @ Step { axis: Axis::Itself | Axis::Child | Axis::Attribute, .. }] = &steps[..] else {
+            return Ok(None);
+        };
+        let children = if step.axis == Axis::Child { origin.child_count() } else { 0 };
+        if !step.predicates.is_empty() || children == u8::MAX {
+            return Ok(None);
+        }
+        self.spend(EXPRESSION_COST + usize::from(children))?;
+        let mut nodes = origin.axis(step.axis);
+        Ok(Some(std::iter::from_fn(
+            #[inline(always)]
+            move || nodes.find(|&node| step.test.matches(node)),
+        )))
     }
 
     /// Whether the visitor saw enough.

@@ -11,7 +11,6 @@ use super::cache::{Costs, Index, Memos, Subject};
 use super::{Cache, Evaluator};
 use crate::error::Result;
 use crate::syntax::{Expr, Id, Kind, Path, Predicate, Reuse, Start, Step, Uses};
-use crate::value::Collector;
 use crate::{Axis, Focus, NodeRef, NodeSet, Text, Value, parse_double};
 
 /// Fewer nodes than this are gone through as quickly as a memo is kept. Tests take the shortcuts on small trees.
@@ -88,20 +87,15 @@ impl<'t> Evaluator<'_, 't> {
         Some(all.slice(before(span.start)..before(span.end)))
     }
 
-    /// What a step's axis and test give, found the plain way.
+    /// What the axis and test of a pattern's step give, found the plain way.
     pub(super) fn candidates(&self, step: &Step, origin: NodeRef<'t>) -> Result<NodeSet<'t>> {
         self.tested(step, origin.axis(step.axis))
     }
 
     fn tested(&self, step: &Step, nodes: impl Iterator<Item = NodeRef<'t>>) -> Result<NodeSet<'t>> {
-        let mut passing = Collector::default();
-        for node in nodes {
-            self.spend(1)?;
-            if step.test.matches(node) {
-                passing.add(node.into());
-            }
-        }
-        Ok(passing.finish())
+        let mut visited = 0;
+        let passing = NodeSet::in_order(nodes.inspect(|_| visited += 1).filter(|&node| step.test.matches(node)));
+        self.spend(visited).map(|()| passing)
     }
 
     /// What a path's steps select from `origins`.

@@ -1,6 +1,6 @@
 //! The thirteen axes.
 
-use super::{NodeKind, NodeRef};
+use super::{NodeKind, NodeRef, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Axis {
@@ -70,41 +70,70 @@ impl Axis {
         }
     }
 
+    /// Where the part of the axis starts that has to be followed from node to node.
     #[inline(always)]
-    fn first(self, origin: NodeRef<'_>) -> Option<NodeRef<'_>> {
-        let data = origin.data();
-        let is_element = origin.kind() == NodeKind::Element;
+    fn first_link(self, origin: NodeRef<'_>) -> Option<NodeRef<'_>> {
         match self {
             Self::Itself | Self::AncestorOrSelf | Self::DescendantOrSelf => Some(origin),
-            Self::Child | Self::Descendant => Self::Descendant.next(origin, origin),
-            Self::Parent | Self::Ancestor => origin.parent(),
-            Self::Attribute | Self::Namespace if !is_element => None,
-            Self::FollowingSibling | Self::PrecedingSibling if !origin.is_child() => None,
-            Self::Following if origin.binding == 0 && origin.kind() != NodeKind::Attribute => {
-                origin.before(data.end, origin.tree.root().data().end)
-            }
-            Self::Following => self.next(origin, origin.parent()?),
-            _ => self.next(origin, origin),
+            Self::Parent => origin.parent(),
+            Self::Namespace if origin.kind() != NodeKind::Element => None,
+            Self::PrecedingSibling if !origin.is_child() => None,
+            _ => self.next_link(origin, origin),
         }
     }
 
     #[inline(always)]
-    fn next<'t>(self, origin: NodeRef<'t>, current: NodeRef<'t>) -> Option<NodeRef<'t>> {
-        let (tree, data) = (current.tree, current.data());
+    fn next_link<'t>(self, origin: NodeRef<'t>, current: NodeRef<'t>) -> Option<NodeRef<'t>> {
         match self {
-            Self::Itself | Self::Parent => None,
-            Self::Child => current.before(data.end, origin.data().end),
-            Self::Attribute => current.before(current.index + 1, origin.data().content),
-            Self::Descendant | Self::DescendantOrSelf if origin.binding != 0 => None,
-            Self::Descendant | Self::DescendantOrSelf => current.before(data.content, origin.data().end),
             Self::Ancestor | Self::AncestorOrSelf => current.parent(),
-            Self::Following => current.before(data.content, tree.root().data().end),
-            Self::FollowingSibling => current.before(data.end, tree.node(data.parent).data().end),
-            Self::PrecedingSibling => (data.previous != 0).then(|| tree.node(data.previous)),
+            Self::PrecedingSibling => Some(current.tree.node(current.data().previous)).filter(|node| node.index != 0),
             Self::Preceding => preceding(origin, current),
             Self::Namespace => ((current.binding as usize) <= current.scope().len())
                 .then_some(NodeRef { binding: current.binding + 1, ..current }),
+            _ => None,
         }
+    }
+
+    /// The part of the axis that lies in a range of the tree's nodes.
+    #[inline(always)]
+    fn stretch(self, origin: NodeRef<'_>) -> Stretch<'_> {
+        let (tree, data) = (origin.tree, origin.data());
+        let (next, end) = match self {
+            Self::Following if origin.binding != 0 => (data.content, tree.root().data().end),
+            Self::Following if data.kind == NodeKind::Attribute => {
+                (tree.node(data.parent).data().content, tree.root().data().end)
+            }
+            Self::Following => (data.end, tree.root().data().end),
+            _ if origin.binding != 0 => (0, 0),
+            Self::Child | Self::Descendant | Self::DescendantOrSelf => (data.content, data.end),
+            Self::Attribute => (origin.index + 1, data.content),
+            Self::FollowingSibling if origin.is_child() => (data.end, tree.node(data.parent).data().end),
+            _ => (0, 0),
+        };
+        Stretch {
+            tree,
+            next,
+            end,
+            descends: matches!(self, Self::Descendant | Self::DescendantOrSelf | Self::Following),
+        }
+    }
+}
+
+struct Stretch<'t> {
+    tree: &'t Tree,
+    next: u32,
+    end: u32,
+    descends: bool,
+}
+
+impl<'t> Iterator for Stretch<'t> {
+    type Item = NodeRef<'t>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let node = (self.next < self.end).then(|| self.tree.node(self.next))?;
+        self.next = if self.descends { node.data().content } else { node.data().end };
+        Some(node)
     }
 }
 
@@ -133,38 +162,41 @@ impl<'t> NodeRef<'t> {
     /// The nodes on an axis, nearest first.
     #[inline(always)]
     pub fn axis(self, axis: Axis) -> impl Iterator<Item = Self> {
-        let mut next = axis.first(self);
+        let (mut link, mut stretch) = (axis.first_link(self), axis.stretch(self));
         std::iter::from_fn(
             #[inline(always)]
-            move || {
-                let current = next?;
-                next = axis.next(self, current);
-                Some(current)
+            move || match link {
+                Some(current) => std::mem::replace(&mut link, axis.next_link(self, current)),
+                None => stretch.next(),
             },
         )
+    }
+
+    #[inline]
+    pub fn children(self) -> impl Iterator<Item = Self> {
+        Axis::Child.stretch(self)
+    }
+
+    #[inline]
+    pub fn attributes(self) -> impl Iterator<Item = Self> {
+        Axis::Attribute.stretch(self)
     }
 
     /// This node and its descendants, in the order in which they would be written.
     pub fn traverse(self) -> impl Iterator<Item = Edge<'t>> {
         let is_element = |node: &Self| node.kind() == NodeKind::Element;
-        let after = move |node: Self| match Axis::FollowingSibling.first(node) {
+        let after = move |node: Self| match Axis::FollowingSibling.stretch(node).next() {
             _ if node == self => None,
             Some(sibling) => Some(Edge::Open(sibling)),
             None => node.parent().filter(is_element).map(Edge::Close),
         };
         std::iter::successors(Some(Edge::Open(self)), move |&edge| match edge {
-            Edge::Open(node) => match Axis::Child.first(node) {
+            Edge::Open(node) => match node.children().next() {
                 Some(child) => Some(Edge::Open(child)),
                 None if is_element(&node) => Some(Edge::Close(node)),
                 None => after(node),
             },
             Edge::Close(node) => after(node),
         })
-    }
-
-    /// The node of this tree at `index`, if that lies before `end`.
-    #[inline]
-    fn before(self, index: u32, end: u32) -> Option<Self> {
-        (index < end).then(|| self.tree.node(index))
     }
 }

@@ -124,7 +124,11 @@ struct Loader<'a> {
 
 impl<'a> Loader<'a> {
     fn load(document: &Document<'_>, source: Option<&'a Flattened>, strip: Strip<'a>) -> Tree {
-        let mut builder = Builder::with_capacity(document.descendants().len());
+        // Growing would copy, and touch twice the memory. Every attribute has an equals sign.
+        let text = document.input_text();
+        let attributes = memchr::memchr_iter(b'=', text.as_bytes()).count().min(text.len() / 16);
+        let mut builder = Builder::with_capacity(document.descendants().len() + attributes);
+        builder.tree.text.reserve(text.len() / 2);
         let mut bases = Vec::new();
         if let Some(source) = source {
             builder.set_base(source.base(0));

@@ -102,7 +102,7 @@ impl Tree {
 
     /// Roughly the memory that it takes.
     pub fn bytes(&self) -> usize {
-        let nodes = self.nodes.capacity() * size_of::<NodeData>();
+        let nodes = size_of_val(&*self.nodes);
         size_of::<Self>() + nodes + self.names.bytes() + self.text.len() + self.values.len()
     }
 

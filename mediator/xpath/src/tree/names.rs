@@ -1,6 +1,7 @@
 //! The names and the namespace scopes of a tree, each stored once.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
@@ -89,13 +90,24 @@ impl Names {
         scope.checked_sub(1).map_or(&[], |index| &self.scopes[index as usize])
     }
 
+    /// A part that is not given can be anything.
+    #[inline(always)]
+    pub fn fits(&self, id: u32, local: Option<&str>, namespace: Option<&str>) -> bool {
+        let entry = &self.entries[id as usize];
+        local.is_none_or(|local| self.spells(entry.local..entry.namespace, local))
+            && namespace.is_none_or(|namespace| self.spells(entry.namespace..entry.end, namespace))
+    }
+
+    #[inline(always)]
+    fn spells(&self, range: Range<usize>, text: &str) -> bool {
+        range.end - range.start == text.len()
+            && (text.is_empty() || self.spellings.as_bytes()[range] == *text.as_bytes())
+    }
+
     #[inline]
     fn is(&self, id: u32, name: QName<'_>) -> bool {
-        let (entry, bytes) = (&self.entries[id as usize], self.spellings.as_bytes());
-        let same = |own: &[u8], other: &str| own.len() == other.len() && (own.is_empty() || own == other.as_bytes());
-        same(&bytes[entry.local..entry.namespace], name.local)
-            && same(&bytes[entry.namespace..entry.end], name.namespace)
-            && same(self.prefix(id).as_bytes(), name.prefix)
+        self.fits(id, Some(name.local), Some(name.namespace))
+            && (name.namespace.is_empty() || self.prefix(id) == name.prefix)
     }
 
     fn add(&mut self, name: QName<'_>) -> u32 {

@@ -71,7 +71,7 @@ impl<'t> NodeRef<'t> {
     }
 
     /// The string-value.
-    #[inline]
+    #[inline(always)]
     pub fn text(self) -> &'t str {
         match self.kind() {
             NodeKind::Root | NodeKind::Element | NodeKind::Text => &self.tree.text[self.data().value.clone()],
@@ -129,16 +129,6 @@ impl<'t> NodeRef<'t> {
         }
     }
 
-    #[inline]
-    pub fn children(self) -> impl Iterator<Item = Self> {
-        self.axis(Axis::Child)
-    }
-
-    #[inline]
-    pub fn attributes(self) -> impl Iterator<Item = Self> {
-        self.axis(Axis::Attribute)
-    }
-
     /// The prefixes in scope on an element, each with its namespace, `xml` aside.
     pub fn namespaces(self) -> impl Iterator<Item = (&'t str, &'t str)> {
         let names = &self.tree.names;
@@ -159,6 +149,15 @@ impl<'t> NodeRef<'t> {
             .collect();
         path.reverse();
         path
+    }
+
+    /// A part that is not given can be anything.
+    #[inline]
+    pub(crate) fn has_name(self, local: Option<&str>, namespace: Option<&str>) -> bool {
+        if self.binding == 0 {
+            return self.tree.names.fits(self.data().name, local, namespace);
+        }
+        local.is_none_or(|local| local == self.bound().0) && namespace.is_none_or(str::is_empty)
     }
 
     pub(crate) fn has_child_elements(self) -> bool {
@@ -192,6 +191,7 @@ impl<'t> NodeRef<'t> {
     }
 
     /// The prefix and the namespace of a namespace node.
+    #[cold]
     fn bound(self) -> (&'t str, &'t str) {
         self.binding.checked_sub(2).and_then(|nth| self.namespaces().nth(nth as usize)).unwrap_or(("xml", XML))
     }

@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use crate::NodeRef;
 
+/// Room for the columns of most rows.
+const FIRST_CAPACITY: usize = 16;
+
 /// Nodes in document order, each once. They may be of several trees. Clones and slices copy no nodes.
 #[derive(Clone, Default)]
 pub struct NodeSet<'t>(Storage<'t>);
@@ -23,6 +26,17 @@ impl<'t> NodeSet<'t> {
             0 | 1 => nodes.first().copied().into(),
             length => Self(Storage::Part(Arc::new(nodes), 0..length)),
         }
+    }
+
+    /// The nodes come in document order, each once.
+    #[inline(always)]
+    pub(crate) fn in_order(mut nodes: impl Iterator<Item = NodeRef<'t>>) -> Self {
+        let Some(first) = nodes.next() else { return Self::default() };
+        let Some(second) = nodes.next() else { return first.into() };
+        let mut all = Vec::with_capacity(FIRST_CAPACITY);
+        all.extend([first, second]);
+        all.extend(nodes);
+        Self::ordered(all)
     }
 
     pub fn slice(&self, range: Range<usize>) -> Self {
@@ -114,7 +128,7 @@ impl<'t> Collector<'t> {
             return;
         }
         if self.all.is_empty() {
-            self.all.reserve(16);
+            self.all.reserve(FIRST_CAPACITY);
             self.all.extend_from_slice(&self.first);
         }
         match *nodes {
