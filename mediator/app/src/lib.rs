@@ -8,6 +8,7 @@ mod load;
 mod loaded_files;
 mod pages;
 mod strays;
+mod stylesheets;
 #[cfg(test)]
 mod tests;
 mod watch;

@@ -12,7 +12,7 @@ use mediator_xml::{SchemaFile, Schemas};
 
 use crate::config::{self, Config, Environment};
 use crate::pages::{self, Pages};
-use crate::{App, CONFIG_FILE, LoadedFiles, files, strays};
+use crate::{App, CONFIG_FILE, LoadedFiles, files, strays, stylesheets};
 
 /// What came of reading an app.
 #[derive(Default)]
@@ -44,6 +44,7 @@ pub(crate) fn with_config(folder: &Path, config: Option<Config>, mut problems: V
     if let Some(config) = config {
         let files = Arc::new(LoadedFiles::new(folder, &config));
         loaded.app = assemble(folder.to_owned(), config, files.clone(), schemas, &mut problems);
+        stylesheets::check(folder, &files, &mut problems);
         files.finish_loading();
         strays::report(folder, &files.paths(), &mut problems);
         loaded.files = Some(files);

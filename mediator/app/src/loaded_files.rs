@@ -40,6 +40,15 @@ impl LoadedFiles {
         self.kept().keys().filter_map(|location| self.disk.written_path(location).ok()).collect()
     }
 
+    pub(crate) fn has_read(&self, location: &str) -> bool {
+        self.kept().contains_key(location)
+    }
+
+    /// For reading without keeping.
+    pub(crate) fn disk(&self) -> &AppFiles {
+        &self.disk
+    }
+
     pub(crate) fn mapped_folders(&self) -> &[PathBuf] {
         &self.mapped_folders
     }

@@ -18,6 +18,7 @@ mod tests;
 
 pub use error::{Failure, TransformError};
 pub use limits::Limits;
+pub use names::XSLT;
 pub use stylesheet::{Input, Options, Stylesheet};
 
 /// Runs one level of a recursion whose depth the input decides, on a new piece of stack if this one is nearly used up.

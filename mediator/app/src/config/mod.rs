@@ -122,12 +122,13 @@ fn read_limits(mut section: Section) -> Limits {
     let mut duration = |key, shortest, default_seconds| {
         section.optional(key, values::duration(shortest..=DAY)).unwrap_or(Duration::from_secs(default_seconds))
     };
+    let transform = mediator_xslt::Limits::default();
     let limits = Limits {
         answer_wait: duration("answer_wait", Duration::ZERO, 5),
         source_retry: duration("source_retry", MILLISECOND, 30),
         slow_client: duration("slow_client", MILLISECOND, 30),
-        transform_time: duration("transform_time", MILLISECOND, 10),
-        transform_bytes: section.optional("transform_output", values::size).unwrap_or(64 << 20),
+        transform_time: duration("transform_time", MILLISECOND, transform.time.as_secs()),
+        transform_bytes: section.optional("transform_output", values::size).unwrap_or(transform.output_bytes),
         body_bytes: section.optional("body", values::size).unwrap_or(16 << 20),
     };
     section.finish();

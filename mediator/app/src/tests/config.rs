@@ -24,8 +24,8 @@ fn defaults() {
             answer_wait,
             source_retry,
             slow_client,
-            transform_time: Duration::from_secs(10),
-            transform_bytes: 64 << 20
+            transform_time: Duration::from_secs(30),
+            transform_bytes: 128 << 20
         }
     );
     assert!(Folder::new("").app().config.sources.is_empty());
@@ -244,4 +244,36 @@ fn urls_and_tokens_that_cannot_work() {
         assert!(!errors[0].to_string().contains("hunter2"));
     }
     Folder::new(format!("{token} = '$2b$12$abc'\n{postgres} = 'postgres://u:$PW@db/a'")).app();
+}
+
+#[test]
+fn a_source_can_take_after_oracle() {
+    let source = |keys: &str| Folder::new(format!("[sources.s]\nplugin = 'sqlite'\nurl = 's.db'\n{keys}"));
+    for (keys, expected) in [
+        ("", (false, false)),
+        ("names = 'upper'", (true, false)),
+        ("names = 'reported'\nempty_is_null = true", (false, true)),
+    ] {
+        let settings = &source(keys).app().config.sources["s"];
+        assert_eq!((settings.upper_cases_names, settings.empty_is_null), expected);
+    }
+    assert_eq!(source("names = 'lower'").messages(), ["4:9 `sources.s.names` is no way to write names"]);
+}
+
+#[test]
+fn urls_are_mapped_to_folders_that_exist() {
+    let mapped = |line: &str| Folder::new(format!("[stylesheets.urls]\n{line}")).with("vendor/a.txt", "");
+    let folder = mapped("'http://example.com/x/' = 'vendor'");
+    assert_eq!(
+        folder.app().config.stylesheet_urls,
+        [("http://example.com/x/".to_owned(), folder.path().join("vendor"))]
+    );
+    for (line, cause) in [
+        ("'http://example.com/x' = 'vendor'", "is not the URL of a folder"),
+        ("'x/' = 'vendor'", "is not the URL of a folder"),
+        ("'http://example.com/' = 'vendor/a.txt'", "names a folder that is not there"),
+        ("[stylesheets.url]", "is an unknown key"),
+    ] {
+        assert!(matches!(&mapped(line).messages()[..], [only] if only.ends_with(cause)), "{line}");
+    }
 }

@@ -1,5 +1,6 @@
 mod config;
 mod folder;
+mod stylesheets;
 mod writes;
 
 use std::env::VarError;
