@@ -136,8 +136,8 @@ fn faults_are_reported_when_compiled_or_when_reached() {
 
 #[test]
 fn a_fragment_converts_like_its_root_but_is_no_node_set() {
-    let tree = Tree::parse("<r>1<a>2</a></r>").unwrap();
-    let globals = vec![Value::Fragment(Fragment::Tree(&tree)), Value::Fragment(Fragment::Text("".into()))];
+    let tree = std::sync::Arc::new(Tree::parse("<r>1<a>2</a></r>").unwrap());
+    let globals = vec![Value::Fragment(Fragment::Tree(tree.clone())), Value::Fragment(Fragment::Text("".into()))];
     let host = Host { globals, ..Host::default() };
     for (text, expected) in [
         ("$all + 1", "13"),

@@ -5,6 +5,7 @@ mod node_set;
 mod text;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 pub(crate) use double::remainder;
 pub use double::{parse_double, round_double, write_double};
@@ -34,7 +35,8 @@ pub enum Value<'t> {
 pub enum Fragment<'t> {
     /// Nothing but text, which needs no tree.
     Text(Text<'t>),
-    Tree(&'t Tree),
+    /// Shared and not borrowed, so that it is freed with the last variable that holds it.
+    Tree(Arc<Tree>),
 }
 
 impl Fragment<'_> {
@@ -85,7 +87,6 @@ impl<'t> Value<'t> {
         match self {
             Self::Nodes(nodes) => nodes.first().map_or("", |node| node.text()).into(),
             Self::String(text) | Self::Fragment(Fragment::Text(text)) => text,
-            Self::Fragment(Fragment::Tree(tree)) => tree.root().text().into(),
             other => other.to_text().into_owned().into(),
         }
     }
@@ -123,6 +124,7 @@ impl<'t> Value<'t> {
         match self {
             Self::Nodes(nodes) => nodes.own_bytes(),
             Self::String(text) | Self::Fragment(Fragment::Text(text)) => text.own_bytes(),
+            Self::Fragment(Fragment::Tree(tree)) if Arc::strong_count(tree) == 1 => tree.bytes(),
             _ => 0,
         }
     }

@@ -12,7 +12,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 fn to_nodes<'t>(host: &dyn Host<'t>, arguments: &[Value<'t>]) -> Outcome<'t> {
     match &arguments[0] {
         nodes @ Value::Nodes(_) => Ok(nodes.clone()),
-        Value::Fragment(Fragment::Tree(tree)) => Ok(Value::Nodes(tree.root().into())),
+        Value::Fragment(Fragment::Tree(tree)) => Ok(Value::Nodes(host.keep(tree.clone())?.root().into())),
         Value::Fragment(Fragment::Text(text)) => Ok(Value::Nodes(root_with_text(host, text)?.into())),
         other => text_node(host, &other.to_text()),
     }
@@ -26,7 +26,7 @@ pub(super) fn text_node<'t>(host: &dyn Host<'t>, text: &str) -> Outcome<'t> {
 fn root_with_text<'t>(host: &dyn Host<'t>, text: &str) -> Result<NodeRef<'t>, String> {
     let mut builder = Builder::new();
     builder.text(text);
-    Ok(host.keep(builder.finish())?.root())
+    Ok(host.keep(builder.finish().into())?.root())
 }
 
 fn type_of(value: &Value) -> &'static str {

@@ -10,13 +10,14 @@ mod tests;
 mod uri;
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use mediator_xpath::{MAX_STRING_BYTES, NodeRef, NodeSet, Reads, Tree, Type, Value};
 
 /// What the functions need of a running transformation.
 pub trait Host<'t> {
     /// Keeps a tree until the transformation ends.
-    fn keep(&self, tree: Tree) -> Result<&'t Tree, String>;
+    fn keep(&self, tree: Arc<Tree>) -> Result<&'t Tree, String>;
     /// Since the Unix epoch, and the same throughout a transformation.
     fn now_milliseconds(&self) -> i64;
 }

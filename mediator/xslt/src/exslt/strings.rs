@@ -73,7 +73,7 @@ fn tokens<'t, 'p>(host: &dyn Host<'t>, parts: impl Iterator<Item = &'p str>) -> 
         builder.text(part);
         builder.end_element();
     }
-    node_set(host.keep(builder.finish())?.root().children())
+    node_set(host.keep(builder.finish().into())?.root().children())
 }
 
 /// As in libxslt, the longest match at each place wins, and nodes count by their text alone. An empty search string

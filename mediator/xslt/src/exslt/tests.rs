@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use std::collections::BTreeSet;
 
 use mediator_xpath::{
@@ -40,10 +42,10 @@ impl Scope for Calls {
     }
 }
 
-struct Run<'t>(Calls, &'t Arena<Tree>);
+struct Run<'t>(Calls, &'t Arena<Arc<Tree>>);
 
 impl<'t> Host<'t> for Run<'t> {
-    fn keep(&self, tree: Tree) -> Result<&'t Tree, String> {
+    fn keep(&self, tree: Arc<Tree>) -> Result<&'t Tree, String> {
         Ok(self.1.alloc(tree))
     }
 
@@ -63,7 +65,7 @@ fn evaluate_on(document: &str, text: &str) -> Result<String, String> {
     let trees = Arena::new();
     let mut calls = Calls::default();
     let expression = Expression::compile(text, &mut calls).unwrap();
-    let focus = Focus::new(trees.alloc(Tree::parse(document).unwrap()).document_element(), 1, 1);
+    let focus = Focus::new(trees.alloc(Arc::new(Tree::parse(document).unwrap())).document_element(), 1, 1);
     Ok(match expression.value(&focus, &Run(calls, &trees)).map_err(|error| error.message)? {
         Value::Nodes(nodes) => nodes.iter().map(|node| node.text()).collect::<Vec<_>>().join("|"),
         other => other.to_text().into_owned(),

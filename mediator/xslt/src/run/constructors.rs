@@ -1,13 +1,13 @@
 //! The instructions that make nodes.
 
 use mediator_xml::output::QName;
-use mediator_xpath::{Edge, Expression, Fragment, NodeKind, NodeRef, Text, Value};
 
+use super::copy::lasting_name;
 use super::fault::Result;
 use super::machine::{Context, Machine};
 use super::output::Output;
 use crate::names::{Named, Prefixes};
-use crate::program::{Avt, Constructor, Expr, Instruction, LiteralElement, NodeName, Site};
+use crate::program::{Avt, Constructor, Instruction, LiteralElement, NodeName, Site};
 
 impl<'t> Machine<'_, 't> {
     pub fn literal_element(
@@ -56,7 +56,7 @@ impl<'t> Machine<'_, 't> {
         out: &mut Output<'t>,
     ) -> Result {
         let Some(name) = self.node_name(&attribute.name, Named::Attribute, site, context)? else { return Ok(()) };
-        out.attribute(name, &self.text_content(&attribute.body, context)?)
+        out.attribute(name, self.fragment(&attribute.body, context, Output::text_only)?.text())
     }
 
     /// None, after a warning, if it is not valid.
@@ -74,10 +74,7 @@ impl<'t> Machine<'_, 't> {
         let name = self.avt(name, context)?;
         let namespace = namespace.as_ref().map(|namespace| self.avt(namespace, context)).transpose()?;
         match prefixes.result_name(named, &name, namespace.as_deref()) {
-            Ok(QName { prefix, local, namespace }) => {
-                let [prefix, local, namespace] = [prefix, local, namespace].map(|part| self.run.intern(part));
-                Ok(Some(QName { prefix: prefix?, local: local?, namespace: namespace? }))
-            }
+            Ok(name) => lasting_name(name, |part| self.run.intern(part)).map(Some),
             Err(fault) => {
                 let what = if named == Named::Element { "element's tags and attributes are" } else { "attribute is" };
                 self.run.warn(site, &format!("{fault}, so the {what} left out"));
@@ -92,7 +89,7 @@ impl<'t> Machine<'_, 't> {
     }
 
     pub fn comment(&mut self, body: &'t [Instruction], context: &Context<'t>, out: &mut Output<'t>) -> Result {
-        out.comment(&self.text_content(body, context)?)
+        out.comment(self.fragment(body, context, Output::text_only)?.text())
     }
 
     pub fn processing_instruction(
@@ -108,75 +105,6 @@ impl<'t> Machine<'_, 't> {
             self.run.warn(site, &format!("`{:.80}` cannot name a processing instruction, so it is left out", &*target));
             return Ok(());
         }
-        out.instruction(&target, &self.text_content(body, context)?)
-    }
-
-    /// The content of an attribute, a comment or a processing instruction.
-    fn text_content(&mut self, body: &'t [Instruction], context: &Context<'t>) -> Result<Text<'t>> {
-        match self.plain_text(body, context)? {
-            Some(text) => Ok(text),
-            None => Ok(self.collect(body, context, Output::text_only())?.into_built().into_text().into()),
-        }
-    }
-
-    pub fn copy(
-        &mut self,
-        attribute_sets: &'t [Instruction],
-        body: &'t [Instruction],
-        context: &Context<'t>,
-        out: &mut Output<'t>,
-    ) -> Result {
-        match context.node.kind() {
-            NodeKind::Root => self.execute(body, context, out),
-            NodeKind::Element => {
-                out.start_element(context.node.name())?;
-                copy_namespaces(context.node, out)?;
-                self.execute(attribute_sets, context, out)?;
-                self.execute(body, context, out)?;
-                out.end_element()
-            }
-            _ => copy_leaf(context.node, out),
-        }
-    }
-
-    pub fn copy_of(&self, select: &Expr, context: &Context<'t>, out: &mut Output<'t>) -> Result {
-        match self.evaluate(select, context, Expression::value)? {
-            Value::Nodes(nodes) => nodes.iter().try_for_each(|&node| self.copy_subtree(node, out)),
-            Value::Fragment(Fragment::Tree(tree)) => self.copy_subtree(tree.root(), out),
-            other => out.text(&other.to_text(), false),
-        }
-    }
-
-    fn copy_subtree(&self, top: NodeRef<'t>, out: &mut Output<'t>) -> Result {
-        for edge in top.traverse() {
-            match edge {
-                Edge::Open(node) if node.kind() == NodeKind::Element => {
-                    out.start_element(node.name())?;
-                    if node == top || !node.inherits_namespaces() {
-                        copy_namespaces(node, out)?;
-                    }
-                    node.attributes().try_for_each(|attribute| copy_leaf(attribute, out))?;
-                }
-                Edge::Open(node) => copy_leaf(node, out)?,
-                Edge::Close(_) => out.end_element()?,
-            }
-            self.account(out)?;
-        }
-        Ok(())
-    }
-}
-
-fn copy_namespaces<'t>(element: NodeRef<'t>, out: &mut Output<'t>) -> Result {
-    element.namespaces().try_for_each(|(prefix, namespace)| out.namespace(prefix, namespace))
-}
-
-fn copy_leaf<'t>(node: NodeRef<'t>, out: &mut Output<'t>) -> Result {
-    match node.kind() {
-        NodeKind::Text => node.text_parts().try_for_each(|(text, is_raw)| out.text(text, is_raw)),
-        NodeKind::Attribute => out.attribute(node.name(), node.text()),
-        NodeKind::Namespace => out.namespace(node.local_name(), node.text()),
-        NodeKind::Comment => out.comment(node.text()),
-        NodeKind::ProcessingInstruction => out.instruction(node.local_name(), node.text()),
-        NodeKind::Root | NodeKind::Element => Ok(()),
+        out.instruction(&target, self.fragment(body, context, Output::text_only)?.text())
     }
 }

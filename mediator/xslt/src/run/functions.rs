@@ -1,6 +1,7 @@
 //! The functions that XSLT adds to XPath.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
 use mediator_xpath::{NodeRef, Tree, Value};
 
@@ -66,10 +67,8 @@ impl<'t> Run<'t> {
     fn identifier(&self, node: NodeRef<'t>) -> String {
         let mut text = String::with_capacity(24);
         text.push_str("id");
-        if !std::ptr::eq(node.tree(), self.source) {
-            let mut numbers = self.tree_numbers.borrow_mut();
-            let next = numbers.len() + 1;
-            _ = write!(text, "{}n", numbers.entry(node.tree().serial()).or_insert(next));
+        if let Some((_, number)) = self.kept.borrow().get(&node.tree().serial()) {
+            _ = write!(text, "{number}n");
         }
         _ = write!(text, "{}", node.number());
         text
@@ -87,8 +86,7 @@ impl From<Answer> for Value<'_> {
 }
 
 impl<'t> Host<'t> for Evaluation<'_, 't> {
-    fn keep(&self, tree: Tree) -> Result<&'t Tree, String> {
-        self.run.budget.charge_bytes(tree.bytes());
+    fn keep(&self, tree: Arc<Tree>) -> Result<&'t Tree, String> {
         self.run.keep(tree).map_err(|fault| self.pass(fault).message)
     }
 

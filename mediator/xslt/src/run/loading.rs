@@ -52,8 +52,9 @@ impl<'t> Run<'t> {
         self.budget.check_time()?;
         let tree = (self.job.documents.load(&location, self.program))
             .map_err(|error| format!("a document cannot be loaded: {}: {}", error.place, error.message))?
-            .map(|tree| &**self.arenas.loaded.alloc(tree));
-        self.budget.keep(location.len() + tree.map_or(0, Tree::bytes))?;
+            .map(|tree| self.keep(tree))
+            .transpose()?;
+        self.budget.keep(location.len())?;
         self.loaded.borrow_mut().insert(location, tree);
         Ok(tree)
     }

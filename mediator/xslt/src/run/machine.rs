@@ -128,11 +128,11 @@ impl<'r, 't> Machine<'r, 't> {
     }
 
     fn message(&mut self, body: &'t [Instruction], terminates: bool, context: &Context<'t>) -> Result {
-        let text = self.collect(body, context, Output::fragment())?.into_built().into_text();
+        let message = self.fragment(body, context, Output::fragment)?;
         if terminates {
-            return Err(Fault::new(Failure::Terminated, text));
+            return Err(Fault::new(Failure::Terminated, message.text().to_owned()));
         }
-        (self.run.job.options.messages)(&text);
+        (self.run.job.options.messages)(message.text());
         self.run.budget.check_time()
     }
 }

@@ -5,6 +5,7 @@
 
 mod budget;
 mod constructors;
+mod copy;
 mod environment;
 mod fault;
 mod functions;
@@ -54,8 +55,7 @@ pub struct Job<'t> {
 /// Owns what values point into.
 #[derive(Default)]
 struct Arenas {
-    built: Arena<Tree>,
-    loaded: Arena<Arc<Tree>>,
+    trees: Arena<Arc<Tree>>,
     names: Arena<u8>,
 }
 
@@ -71,8 +71,9 @@ struct Run<'t> {
     counts: Counts<'t>,
     /// By location, so that a document read twice gives the same nodes. None for a missing one.
     loaded: RefCell<HashMap<String, Option<&'t Tree>>>,
-    /// By serial number. They make `generate-id()` the same in every run.
-    tree_numbers: RefCell<HashMap<u64, usize>>,
+    /// The trees other than the source whose nodes have been given out, by serial number. Each has a number of its own
+    /// too, which makes `generate-id()` the same in every run.
+    kept: RefCell<HashMap<u64, (&'t Tree, usize)>>,
     names: RefCell<HashSet<&'t str>>,
     warned: RefCell<HashSet<Site>>,
     /// A fault on its way through XPath, whose errors have no room for a place or a kind.
@@ -117,7 +118,7 @@ impl<'t> Run<'t> {
             indexes: Indexes::default(),
             counts: Counts::default(),
             loaded: RefCell::new([(source.root().base().to_owned(), Some(source))].into_iter().collect()),
-            tree_numbers: RefCell::default(),
+            kept: RefCell::default(),
             names: RefCell::default(),
             warned: RefCell::default(),
             passing: Cell::default(),
@@ -133,13 +134,24 @@ impl<'t> Run<'t> {
         Ok(result)
     }
 
-    fn keep(&self, tree: Tree) -> Result<&'t Tree> {
+    /// Makes a tree last until the end, as it must for its nodes to become values.
+    fn keep(&self, tree: Arc<Tree>) -> Result<&'t Tree> {
+        let mut kept = self.kept.borrow_mut();
+        if let Some((tree, _)) = kept.get(&tree.serial()) {
+            return Ok(tree);
+        }
+        self.budget.charge_bytes(tree.bytes());
         self.budget.keep(tree.bytes())?;
-        Ok(self.arenas.built.alloc(tree))
+        let (tree, number): (&Tree, _) = (self.arenas.trees.alloc(tree), kept.len() + 1);
+        kept.insert(tree.serial(), (tree, number));
+        Ok(tree)
     }
 
-    /// A computed part of a name, in a form that lasts.
+    /// A part of a name, in a form that lasts.
     fn intern(&self, part: &str) -> Result<&'t str> {
+        if part.is_empty() {
+            return Ok("");
+        }
         let mut names = self.names.borrow_mut();
         if let Some(known) = names.get(part) {
             return Ok(known);

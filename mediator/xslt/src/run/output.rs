@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use mediator_xml::output::{QName, Serialized, Serializer};
+use mediator_xpath::Fragment;
 
 use super::fault::{Fault, Result};
 use super::scopes::Scopes;
-use super::sink::{Built, Sink};
+use super::sink::Sink;
 
 /// Finding duplicates takes the square of their number.
 const MAX_ATTRIBUTES: usize = 4096;
@@ -46,8 +47,8 @@ impl<'t> Output<'t> {
         self.sink.into_serialized()
     }
 
-    pub fn into_built(self) -> Built {
-        self.sink.into_built()
+    pub fn into_fragment(self) -> Fragment<'t> {
+        self.sink.into_fragment()
     }
 
     #[inline]

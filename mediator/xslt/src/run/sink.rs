@@ -1,9 +1,8 @@
 //! Where the nodes of an output go.
 
 use mediator_xml::output::{QName, Serialized, Serializer};
-use mediator_xpath::{Builder, Fragment, Tree};
+use mediator_xpath::{Builder, Fragment};
 
-use super::Run;
 use super::fault::Result;
 
 pub enum Sink<'t> {
@@ -19,12 +18,6 @@ pub enum Sink<'t> {
         text: String,
         depth: usize,
     },
-}
-
-/// What a sink other than the result has collected.
-pub enum Built {
-    Text(String),
-    Tree(Box<Tree>),
 }
 
 impl Sink<'_> {
@@ -122,27 +115,11 @@ impl Sink<'_> {
         Ok(serializer.finish()?)
     }
 
-    pub fn into_built(self) -> Built {
+    pub fn into_fragment(self) -> Fragment<'static> {
         match self {
-            Self::Plain(text) | Self::TextOnly { text, .. } => Built::Text(text),
-            Self::Tree(builder) => Built::Tree(Box::new(builder.finish())),
+            Self::Plain(text) | Self::TextOnly { text, .. } => Fragment::Text(text.into()),
+            Self::Tree(builder) => Fragment::Tree(builder.finish().into()),
             Self::Result { .. } => unreachable!("the result is serialized"),
         }
-    }
-}
-
-impl Built {
-    pub fn into_text(self) -> String {
-        match self {
-            Self::Text(text) => text,
-            Self::Tree(tree) => tree.root().text().to_owned(),
-        }
-    }
-
-    pub(super) fn keep<'t>(self, run: &Run<'t>) -> Result<Fragment<'t>> {
-        Ok(match self {
-            Self::Text(text) => Fragment::Text(text.into()),
-            Self::Tree(tree) => Fragment::Tree(run.keep(*tree)?),
-        })
     }
 }

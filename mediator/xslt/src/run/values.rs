@@ -81,33 +81,30 @@ impl<'t> Machine<'_, 't> {
         match binding {
             Binding::Empty => Ok(Value::String(Text::default())),
             Binding::Select(select) => self.evaluate(select, context, Expression::value),
-            Binding::Content(body) => Ok(Value::Fragment(match self.plain_text(body, context)? {
-                Some(text) => Fragment::Text(text),
-                None => self.collect(body, context, Output::fragment())?.into_built().keep(self.run)?,
-            })),
+            Binding::Content(body) => self.fragment(body, context, Output::fragment).map(Value::Fragment),
         }
     }
 
-    /// The text of a body that is a single piece of it, without a copy.
-    pub fn plain_text(&self, body: &'t [Instruction], context: &Context<'t>) -> Result<Option<Text<'t>>> {
-        Ok(match body {
-            [Instruction { operation: Operation::Text { text, is_raw: false }, .. }] => Some((&**text).into()),
-            [Instruction { operation: Operation::ValueOf { select, is_raw: false }, .. }] => {
-                Some(self.string(select, context)?)
-            }
-            _ => None,
-        })
-    }
-
-    /// Executes a body into an output of its own.
-    pub fn collect(
+    /// Executes a body into an output of its own. A single piece of text needs neither that nor a copy.
+    pub fn fragment(
         &mut self,
         body: &'t [Instruction],
         context: &Context<'t>,
-        mut out: Output<'t>,
-    ) -> Result<Output<'t>> {
-        self.execute(body, context, &mut out)?;
-        self.run.budget.give_back(out.counted());
-        Ok(out)
+        output: fn() -> Output<'t>,
+    ) -> Result<Fragment<'t>> {
+        match body {
+            [Instruction { operation: Operation::Text { text, is_raw: false }, .. }] => {
+                Ok(Fragment::Text((&**text).into()))
+            }
+            [Instruction { operation: Operation::ValueOf { select, is_raw: false }, .. }] => {
+                self.string(select, context).map(Fragment::Text)
+            }
+            _ => {
+                let mut out = output();
+                self.execute(body, context, &mut out)?;
+                self.run.budget.give_back(out.counted());
+                Ok(out.into_fragment())
+            }
+        }
     }
 }

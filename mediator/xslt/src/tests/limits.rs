@@ -80,10 +80,13 @@ fn memory_is_bounded() {
 }
 
 #[test]
-fn text_that_is_shared_or_gone_does_not_count_as_memory() {
+fn what_is_shared_or_gone_does_not_count_as_memory() {
     let document = format!("<r>{}{}</r>", "-".repeat(50_000), "<i/>".repeat(100));
     let body = "<x:variable name='long' select='concat($p, 1)'/>
-        <x:for-each select='//i'><x:variable name='copy'>1<x:value-of select='$long'/></x:variable></x:for-each>
+        <x:for-each select='//i'>
+          <x:variable name='text'>1<x:value-of select='$long'/></x:variable>
+          <x:variable name='tree'><a><x:value-of select='$long'/></a></x:variable>
+        </x:for-each>
         <x:call-template name='down'><x:with-param name='text' select='$long'/></x:call-template></x:template>
         <x:template name='down'><x:param name='text'/><x:param name='n' select='40'/><x:if test='$n'>
           <x:call-template name='down'><x:with-param name='text' select='$text'/><x:with-param name='n' select='$n - 1'/>
