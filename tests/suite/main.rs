@@ -9,3 +9,4 @@ mod http;
 mod pages;
 mod refunds;
 mod synchronization;
+mod transform;
