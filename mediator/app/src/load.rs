@@ -62,10 +62,10 @@ fn assemble(
     schemas: Option<(Vec<SchemaFile>, Schemas)>,
     problems: &mut Vec<Diagnostic>,
 ) -> Option<App> {
-    let pages = Pages::compile(&folder, &config, problems);
+    let pages = Pages::compile(&folder, &config, files.clone(), problems);
     let graph = compile_workflows(&folder, &config, schemas.as_ref().map(|(_, schemas)| schemas), &pages, problems)?;
     let activity_pages = pages::named_by_activities(&graph);
-    pages.require_audiences(&activity_pages, problems);
+    pages.check_access(&activity_pages, problems);
     let (schema_files, schemas) = schemas?;
     let definition = Definition::new(graph, schema_files, schemas).map_err(|error| {
         let hint = "this is a fault in Mediator; please report it with the app's workflows";

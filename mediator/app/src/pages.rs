@@ -6,58 +6,80 @@ use std::sync::Arc;
 
 use mediator_diagnostic::{Diagnostic, suggest};
 use mediator_engine::graph::{Graph, Op};
-use mediator_pages::{Audience, Page};
+use mediator_pages::{Audience, ByPath, Page, Surroundings, compile_pages};
 use mediator_wdlx::PageFacts;
+use mediator_xml::Files;
+use mediator_xslt::Limits;
 
 use crate::{Config, files};
 
 /// By path under `pages/`. A page with errors is `None`, so scripts can still name it.
-pub(crate) struct Pages(BTreeMap<String, Option<Page>>);
+pub(crate) struct Pages(ByPath<Arc<Page>>);
 
 impl Pages {
-    pub fn compile(folder: &Path, config: &Config, problems: &mut Vec<Diagnostic>) -> Self {
-        let sources = config.sources.keys().cloned().collect();
+    pub fn compile(folder: &Path, config: &Config, files: Arc<dyn Files>, problems: &mut Vec<Diagnostic>) -> Self {
+        let name = |path: &str| path.split_once('/').map_or("", |(_, name)| name).to_owned();
+        let texts = files::read_all(folder, &files::PAGES, problems).into_iter();
+        let texts = texts.map(|file| (name(&file.path), file.text)).collect();
+        let limits = Limits {
+            time: config.limits.transform_time,
+            output_bytes: config.limits.transform_bytes,
+            ..Limits::default()
+        };
+        let surroundings = Surroundings { sources: config.sources.keys().cloned().collect(), files, limits };
+        let (pages, found) = compile_pages(&texts, &surroundings);
+        problems.extend(found);
         let roles = config.agents.roles();
-        let mut pages = BTreeMap::new();
-        for file in files::read_all(folder, &files::PAGES, problems) {
-            let page = file.text.and_then(|text| {
-                Page::compile(&file.path, &text, &sources).map_err(|found| problems.extend(found)).ok()
-            });
-            problems.extend(page.iter().flat_map(|page| unknown_roles(page, &roles)));
-            let name = file.path.split_once('/').map_or("", |(_, name)| name);
-            pages.insert(name.to_owned(), page);
-        }
+        problems.extend(pages.values().flatten().flat_map(|page| unknown_roles(page, &roles)));
         Self(pages)
     }
 
     pub fn facts(&self) -> BTreeMap<String, PageFacts> {
-        let facts = |page: &Option<Page>| PageFacts {
-            writes_to: page.as_ref().filter(|page| page.writes()).and_then(Page::connection).map(str::to_owned),
+        let facts = |page: &Option<Arc<Page>>| PageFacts {
+            writes_to: page.as_ref().filter(|page| page.writes()).and_then(|page| page.connections().first().cloned()),
         };
         self.0.iter().map(|(name, page)| (name.clone(), facts(page))).collect()
     }
 
-    /// A page that changes something must say who may run it, unless an activity decides that.
-    pub fn require_audiences(&self, activity_pages: &BTreeSet<String>, problems: &mut Vec<Diagnostic>) {
+    /// Checks what depends on which pages the activities name.
+    pub fn check_access(&self, activity_pages: &BTreeSet<String>, problems: &mut Vec<Diagnostic>) {
         for (name, page) in &self.0 {
-            let Some(page) = page.as_ref().filter(|_| !activity_pages.contains(name)) else { continue };
-            if (page.writes() || page.puts_flow()) && matches!(page.audience(), Audience::Unstated) {
-                let hint = format!(
-                    "add xmlns:m=\"urn:mediator\" and m:roles=\"…\" or m:public=\"yes\" to the root element, \
-                     or name the page in an activity with `page \"{name}\"`"
-                );
-                problems.push(Diagnostic::error(
-                    page.place(),
-                    "this page writes but does not say who may run it",
-                    hint,
-                ));
+            let Some(page) = page else { continue };
+            problems.extend(if activity_pages.contains(name) { chosen_source(page) } else { no_audience(name, page) });
+            for (path, included, place) in page.includes() {
+                if activity_pages.contains(path) {
+                    let message = format!("`{path}` runs only for the results of the activities that name it");
+                    problems.push(Diagnostic::error(place.clone(), message, "move what they share into another page"));
+                } else if *page.audience() == Audience::Public && *included.audience() != Audience::Public {
+                    let message = format!("this page is public, but `{path}` is not");
+                    let hint =
+                        "callers whom that page refuses get 403 here; give it m:public=\"yes\" if they may see it";
+                    problems.push(Diagnostic::warning(place.clone(), message, hint));
+                }
             }
         }
     }
 
     pub fn into_compiled(self) -> BTreeMap<String, Arc<Page>> {
-        self.0.into_iter().filter_map(|(name, page)| Some((name, Arc::new(page?)))).collect()
+        self.0.into_iter().filter_map(|(name, page)| Some((name, page?))).collect()
     }
+}
+
+/// A page that changes something must say who may run it, unless an activity decides that.
+fn no_audience(name: &str, page: &Page) -> Option<Diagnostic> {
+    ((page.writes() || page.puts_flow()) && *page.audience() == Audience::Unstated).then(|| {
+        let hint = format!(
+            "add xmlns:m=\"urn:mediator\" and m:roles=\"…\" or m:public=\"yes\" to the root element, \
+             or name the page in an activity with `page \"{name}\"`"
+        );
+        Diagnostic::error(page.place(), "this page writes but does not say who may run it", hint)
+    })
+}
+
+/// A workflow is checked against the sources that its results write to.
+fn chosen_source(page: &Page) -> Option<Diagnostic> {
+    let message = "no parameter can choose the source of an activity's page";
+    (page.connections().len() > 1).then(|| Diagnostic::error(page.place(), message, "write `connection` out"))
 }
 
 fn unknown_roles(page: &Page, known: &BTreeSet<String>) -> Vec<Diagnostic> {

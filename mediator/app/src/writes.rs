@@ -16,7 +16,7 @@ impl App {
             .pages
             .iter()
             .filter(|(name, page)| page.writes() && (page.puts_flow() || self.activity_pages.contains(*name)))
-            .filter_map(|(_, page)| page.connection());
+            .flat_map(|(_, page)| page.connections().iter().map(String::as_str));
         of_collections.chain(of_pages).map(str::to_owned).collect()
     }
 }

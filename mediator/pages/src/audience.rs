@@ -13,6 +13,15 @@ pub enum Audience {
 }
 
 impl Audience {
+    /// `roles` is `None` for a caller who has not signed in.
+    pub fn admits(&self, roles: Option<&[String]>) -> bool {
+        match self {
+            Self::Public => true,
+            Self::Unstated => roles.is_some(),
+            Self::Roles(wanted) => roles.is_some_and(|roles| roles.iter().any(|role| wanted.contains(role))),
+        }
+    }
+
     pub(crate) fn compile(compiler: &mut Compiler, root: Node) -> Self {
         let public = root.attribute_node((MEDIATOR, "public")).is_some_and(|public| compiler.yes_or_no(public));
         let Some(roles) = root.attribute_node((MEDIATOR, "roles")) else {

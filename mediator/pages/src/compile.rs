@@ -1,18 +1,19 @@
 //! Collects a page's errors, and reads the kinds of attribute that actions share.
 
-use std::collections::BTreeSet;
-
-use mediator_diagnostic::{Diagnostic, Place, suggest};
+use mediator_diagnostic::{Diagnostic, Place};
 use mediator_xml::roxmltree::{Attribute, Node};
 
 use crate::parameter::{Mistake, Template, listed};
+use crate::site::Site;
 use crate::{MEDIATOR, XSQL};
 
 /// After an error, compiling goes on with a stand-in value so that later errors are found too.
 pub(crate) struct Compiler<'a> {
+    pub site: &'a Site<'a>,
     path: &'a str,
     text: &'a str,
-    errors: Vec<Diagnostic>,
+    problems: Vec<Diagnostic>,
+    lacks_a_part: bool,
 }
 
 /// An attribute of XSQL that is not supported, except with the value that asks for what happens anyway.
@@ -23,22 +24,34 @@ pub(crate) struct Unsupported {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(path: &'a str, text: &'a str) -> Self {
-        Self { path, text, errors: Vec::new() }
+    pub fn new(site: &'a Site<'a>, path: &'a str, text: &'a str) -> Self {
+        Self { site, path, text, problems: Vec::new(), lacks_a_part: false }
     }
 
-    pub fn finish(mut self) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
-        self.errors.sort();
-        self.errors.dedup();
-        if self.errors.iter().any(Diagnostic::is_error) { Err(self.errors) } else { Ok(self.errors) }
+    /// Tells the site the page's problems, and returns whether the page can run.
+    pub fn finish(mut self) -> bool {
+        let can_run = !self.lacks_a_part && !self.problems.iter().any(Diagnostic::is_error);
+        self.problems.sort();
+        self.problems.dedup();
+        self.site.report(self.problems);
+        can_run
+    }
+
+    /// From the app's folder.
+    pub fn path(&self) -> &'a str {
+        self.path
+    }
+
+    pub fn place(&self, offset: usize) -> Place {
+        Place::at(self.path, self.text, offset)
     }
 
     pub fn error(&mut self, offset: usize, message: impl Into<String>, hint: impl Into<String>) {
-        self.errors.push(Diagnostic::error(Place::at(self.path, self.text, offset), message, hint));
+        self.problems.push(Diagnostic::error(self.place(offset), message, hint));
     }
 
     pub fn warning(&mut self, offset: usize, message: impl Into<String>, hint: impl Into<String>) {
-        self.errors.push(Diagnostic::warning(Place::at(self.path, self.text, offset), message, hint));
+        self.problems.push(Diagnostic::warning(self.place(offset), message, hint));
     }
 
     /// Reports the mistake, if there is one.
@@ -55,16 +68,18 @@ impl<'a> Compiler<'a> {
         plain_attribute(action, name).is_some_and(|attribute| self.yes_or_no(attribute))
     }
 
-    /// The source that the root names.
-    pub fn connection(&mut self, root: Node, sources: &BTreeSet<String>) -> Option<String> {
-        let attribute = plain_attribute(root, "connection")?;
-        let name = self.fixed(attribute);
-        if !name.contains("{@") && !sources.contains(&name) {
-            let otherwise = format!("add [sources.{name}] to mediator.toml");
-            let hint = suggest(&name, sources.iter().map(String::as_str), &otherwise);
-            self.error(attribute.range().start, format!("there is no source `{name}`"), hint);
-        }
-        Some(name)
+    /// The location of the app's file that `href` names.
+    pub fn file(&mut self, offset: usize, href: &str) -> Option<String> {
+        let files = &self.site.surroundings.files;
+        let found = files.locate(href, self.path).and_then(|location| files.read(&location).map(|_| location));
+        let hint = "name a file of the app, from the page's folder or with a leading `/` from the app's";
+        found.map_err(|message| self.error(offset, message, hint)).ok()
+    }
+
+    /// Another file that the page needs. It is `None` if it has errors, which are reported where they are.
+    pub fn depend_on<T>(&mut self, compiled: Option<T>) -> Option<T> {
+        self.lacks_a_part |= compiled.is_none();
+        compiled
     }
 
     pub fn require_connection(&mut self, action: Node) {
@@ -125,8 +140,9 @@ impl<'a> Compiler<'a> {
             let (known, hint) = match attribute.namespace() {
                 Some(XSQL) => (false, "the attributes of an action take no prefix"),
                 Some(MEDIATOR) => (
-                    allowed.contains(&name) || is_root(element) && ["roles", "public"].contains(&name),
-                    "the root takes m:roles and m:public, and xsql:insert-request takes m:from",
+                    allowed.contains(&name)
+                        || is_root(element) && ["roles", "public", "cookies", "media"].contains(&name),
+                    "the root takes m:roles, m:public, m:cookies and m:media, and xsql:insert-request takes m:from",
                 ),
                 _ => continue,
             };
@@ -139,8 +155,7 @@ impl<'a> Compiler<'a> {
 
     /// Refuses elements and text in an action that takes none.
     pub fn refuse_content(&mut self, action: Node) {
-        let has_text = |node: &Node| node.is_text() && node.text().is_some_and(|text| !text.trim().is_empty());
-        if let Some(child) = action.children().find(|child| is_content(*child) || has_text(child)) {
+        if let Some(child) = first_content(action) {
             let message = format!("xsql:{} takes no content", action.tag_name().name());
             self.error(child.range().start, message, "remove it, or move it out of the action");
         }
@@ -150,6 +165,15 @@ impl<'a> Compiler<'a> {
 /// Whether the node is an element, other than the `m:parameter` that an action at the root may hold.
 pub(crate) fn is_content(node: Node) -> bool {
     node.is_element() && !listed::is_declaration(node)
+}
+
+fn first_content<'a, 'input>(action: Node<'a, 'input>) -> Option<Node<'a, 'input>> {
+    let has_text = |node: &Node| node.is_text() && node.text().is_some_and(|text| !text.trim().is_empty());
+    action.children().find(|child| is_content(*child) || has_text(child))
+}
+
+pub(crate) fn has_content(action: Node) -> bool {
+    first_content(action).is_some()
 }
 
 pub(crate) fn is_root(element: Node) -> bool {

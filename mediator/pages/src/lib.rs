@@ -1,14 +1,17 @@
 //! XSQL pages: XML documents in which action elements are replaced by what they yield.
 //!
-//! [`Page::compile`] turns a page into literal text and actions, and finds every mistake that shows without a source.
-//! [`Page::read`] streams its output. [`Page::write`] runs it in a transaction that the caller owns.
+//! [`compile_pages`] turns each page into literal text and actions, and finds every mistake that shows without a source.
+//! [`Page::read`] streams a page's output. [`Page::write`] runs it in a transaction that the caller owns.
 
 mod action;
 mod audience;
+mod blocking;
+mod browser;
 mod compile;
 mod content;
 mod date_pattern;
 mod embed;
+mod execute;
 mod near_miss;
 mod needs;
 mod nest;
@@ -17,18 +20,26 @@ mod page;
 mod parameter;
 mod parsed;
 mod posted;
+mod request;
 mod request_document;
 mod rowset;
 mod run;
+mod site;
 mod sql;
+mod stylesheet;
 #[cfg(test)]
 mod tests;
 mod transform;
+mod uptake;
 
 pub use audience::Audience;
-pub use output::{Closed, MAX_HELD_BYTES, Output};
-pub use page::{Page, consumes};
-pub use run::{PageError, Posted, Request};
+pub use browser::{Browser, Cookie, SESSION_COOKIE, Session, parse_cookies};
+pub use output::{Closed, Output};
+pub use page::Page;
+pub use request::{Answer, Head, Posted, Request, Sources};
+pub use run::PageError;
+pub use site::{ByPath, Surroundings, compile_pages};
+pub use uptake::Uptake;
 
 /// The namespace of actions.
 const XSQL: &str = "urn:oracle-xsql";

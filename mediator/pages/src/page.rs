@@ -1,49 +1,90 @@
-//! A compiled page, and the two ways to run it.
+//! A compiled page.
 
 use std::collections::BTreeSet;
 
-use mediator_diagnostic::{Diagnostic, Place};
-use mediator_sources::{Source, Transaction};
+use mediator_diagnostic::{Diagnostic, Place, suggest};
+use mediator_xml::roxmltree::Node;
 
+use crate::MEDIATOR;
 use crate::action::Action;
-use crate::action::write::Write;
 use crate::audience::Audience;
-use crate::compile::Compiler;
+use crate::compile::{Compiler, plain_attribute};
 use crate::content::Content;
 use crate::needs::Needs;
-use crate::output::{Chunks, Output};
-use crate::parameter::Parameters;
 use crate::parameter::listed::Listed;
-use crate::posted;
-use crate::run::{Connection, PageError, Posted, Request, Run, is_activity};
-use mediator_xml::Element;
+use crate::parameter::{Choice, check_name, split_list};
+use crate::site::{FOLDER, Site};
+use crate::stylesheet::Selection;
+use crate::uptake::Uptake;
+
+/// Includes multiply: ten pages that each include the next ten times would run for ever.
+const MAX_ACTIONS: usize = 10_000;
 
 #[derive(Debug)]
 pub struct Page {
+    /// Under `pages/`.
+    pub(crate) path: String,
     place: Place,
     audience: Audience,
-    connection: Option<String>,
-    listed: Vec<Listed>,
-    content: Content,
+    pub(crate) connection: Option<Choice<String>>,
+    pub(crate) listed: Vec<Listed>,
+    /// The cookies that count as parameters.
+    pub(crate) cookies: BTreeSet<String>,
+    pub(crate) stylesheets: Selection,
+    pub(crate) content: Content,
+    /// These four count the included pages too.
+    pub(crate) needs: Needs,
+    pub(crate) uptake: Uptake,
+    pub(crate) depth: usize,
+    pub(crate) actions: usize,
 }
 
 impl Page {
-    /// Compiles the page at `path` in an app whose sources have these names.
-    pub fn compile(path: &str, text: &str, sources: &BTreeSet<String>) -> Result<Page, Vec<Diagnostic>> {
+    /// `None` if the page has errors, which the site has been told.
+    pub(crate) fn compile(site: &Site, path: &str, text: &str) -> Option<Page> {
+        let file = format!("{FOLDER}{path}");
         let document = mediator_xml::parse(text).map_err(|error| {
             let hint = "a page is well-formed XML; write `<` as `&lt;` and `&` as `&amp;`, or put the SQL in CDATA";
-            vec![Diagnostic::error(error.place(path), error.message, hint)]
-        })?;
+            site.report([Diagnostic::error(error.place(&file), error.message, hint)]);
+        });
+        let document = document.ok()?;
         let root = document.root_element();
-        let mut compiler = Compiler::new(path, text);
-        let page = Page {
-            place: Place::at(path, text, root.range().start),
+        let mut compiler = Compiler::new(site, &file, text);
+        let mut page = Page {
+            path: path.to_owned(),
+            place: compiler.place(root.range().start),
             audience: Audience::compile(&mut compiler, root),
-            connection: compiler.connection(root, sources),
+            connection: connection(&mut compiler, root),
             listed: Listed::compile_all(&mut compiler, root),
+            cookies: cookies(&mut compiler, root),
+            stylesheets: Selection::compile(&mut compiler, root),
             content: Content::compile(&mut compiler, document.root()),
+            needs: Needs::default(),
+            uptake: Uptake::default(),
+            depth: 0,
+            actions: 0,
         };
-        compiler.finish().map(|_| page)
+        page.sum_up(&mut compiler, root);
+        compiler.finish().then_some(page)
+    }
+
+    fn sum_up(&mut self, compiler: &mut Compiler, root: Node) {
+        self.needs = self.content.needs();
+        self.needs.changes_head |= self.stylesheets.may_show_errors();
+        for action in self.content.actions() {
+            self.uptake.add_action(action);
+            self.actions += 1;
+            let Action::IncludePage(include) = action else { continue };
+            self.actions += include.pages().map(|page| page.actions).max().unwrap_or(0);
+            for page in include.pages() {
+                self.uptake.add(&page.uptake);
+                self.depth = self.depth.max(page.depth + 1);
+            }
+        }
+        if self.actions > MAX_ACTIONS {
+            let message = format!("with the pages that it includes, this page has over {MAX_ACTIONS} actions");
+            compiler.error(root.range().start, message, "include fewer pages");
+        }
     }
 
     /// The place of the root element.
@@ -55,88 +96,62 @@ impl Page {
         &self.audience
     }
 
-    /// The name of the page's source.
-    pub fn connection(&self) -> Option<&str> {
-        self.connection.as_deref()
+    /// The names of the sources that the page can run on. With several, a listed parameter chooses.
+    pub fn connections(&self) -> &[String] {
+        self.connection.as_ref().map_or(&[], Choice::all)
     }
 
-    fn needs(&self) -> Needs {
-        self.content.actions().map(Action::needs).fold(Needs::default(), Needs::and)
+    /// The pages that this one includes itself, each with its path under `pages/` and the place of the action.
+    pub fn includes(&self) -> impl Iterator<Item = (&str, &Page, &Place)> {
+        let includes = self.content.actions().filter_map(|action| match action {
+            Action::IncludePage(include) => Some(include),
+            _ => None,
+        });
+        includes.flat_map(|include| include.pages().map(|page| (page.path.as_str(), page, &include.place)))
     }
 
     /// Whether the page can write to its source.
     pub fn writes(&self) -> bool {
-        self.needs().writes
+        self.needs.writes
     }
 
-    /// Whether the page needs [`Request::flow`].
+    /// Whether the page needs [`Request::flow`](crate::Request::flow).
     pub fn reads_flow(&self) -> bool {
-        self.needs().reads_flow
+        self.needs.reads_flow
     }
 
     /// Whether the page asks for the posted flow-control data to go to the engine, which is the caller's to do.
     pub fn puts_flow(&self) -> bool {
-        self.needs().puts_flow
+        self.needs.puts_flow
     }
 
-    fn writers(&self) -> impl Iterator<Item = &Write> {
-        self.content
-            .actions()
-            .filter_map(|action| if let Action::Write(write) = action { Some(&**write) } else { None })
-    }
-
-    /// Runs the page read-only, as if nothing was posted, and returns the output that `out` has not been sent.
-    pub async fn read(
-        &self,
-        request: &Request<'_>,
-        source: Option<&Source>,
-        out: &mut dyn Output,
-    ) -> Result<String, PageError> {
-        let request = Request { posted: Posted::Nothing, ..*request };
-        let mut tx = source.filter(|_| self.needs().statements > 1).map(Source::begin_read_only);
-        let connection = match &mut tx {
-            Some(tx) => Connection::Transaction(tx),
-            None => source.map_or(Connection::None, Connection::Direct),
-        };
-        // Nothing was written, so the transaction ends by being dropped.
-        self.run(request, connection, Some(out)).await
-    }
-
-    /// Runs the page in the caller's transaction, which it never ends. After an error, that must be rolled back.
-    ///
-    /// Of a posted `<activity>`, the caller must refuse what nothing takes; see [`consumes`].
-    pub async fn write(&self, request: &Request<'_>, tx: Option<&mut Transaction>) -> Result<String, PageError> {
-        if let Some(plain) = request.posted.root().filter(|posted| !is_activity(posted))
-            && !consumes(&[self], plain)?
-        {
-            return Err(PageError::Invalid(format!(
-                "this page does not take the posted <{}>: it must hold nothing but rows that the page inserts",
-                plain.name.local
-            )));
-        }
-        self.run(*request, tx.map_or(Connection::None, Connection::Transaction), None).await
-    }
-
-    async fn run<'a>(
-        &'a self,
-        request: Request<'a>,
-        connection: Connection<'a>,
-        out: Option<&'a mut dyn Output>,
-    ) -> Result<String, PageError> {
-        let may_write = out.is_none();
-        let mut run =
-            Run { request, parameters: Parameters::new(&request), connection, out: Chunks::new(out), may_write };
-        run.parameters.scope.listed = &self.listed;
-        run.parameters.check_listed()?;
-        run.out.text.push_str("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
-        self.content.run(&mut run).await?;
-        run.out.text.push('\n');
-        Ok(run.out.text)
+    /// What the page takes of a posted document if all its actions run.
+    pub fn uptake(&self) -> &Uptake {
+        &self.uptake
     }
 }
 
-/// Whether these pages, between them, take all that is in a plain document or a child of `business-data`.
-pub fn consumes(pages: &[&Page], element: &Element) -> Result<bool, PageError> {
-    let writes: Vec<_> = pages.iter().flat_map(|page| page.writers()).collect();
-    Ok(pages.iter().any(|page| page.needs().reads_posted) || posted::consumes(&writes, element)?)
+fn connection(compiler: &mut Compiler, root: Node) -> Option<Choice<String>> {
+    let attribute = plain_attribute(root, "connection")?;
+    Some(Choice::compile(compiler, root, attribute, |compiler, name| {
+        let sources = &compiler.site.surroundings.sources;
+        if !sources.contains(name) {
+            let otherwise = format!("add [sources.{name}] to mediator.toml");
+            let hint = suggest(name, sources.iter().map(String::as_str), &otherwise);
+            compiler.error(attribute.range().start, format!("there is no source `{name}`"), hint);
+        }
+        name.to_owned()
+    }))
+}
+
+/// Other programs on the host set cookies too, and those must not change a page unasked.
+fn cookies(compiler: &mut Compiler, root: Node) -> BTreeSet<String> {
+    let mut names = compiler.site.cookies.clone();
+    if let Some(listed) = root.attribute_node((MEDIATOR, "cookies")) {
+        for name in split_list(listed.value()) {
+            compiler.accept(listed.range().start, check_name(name));
+            names.insert(name.to_owned());
+        }
+    }
+    names
 }

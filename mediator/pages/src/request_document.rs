@@ -6,10 +6,10 @@ use mediator_xml::{Element, Node, escape_name, legal_text};
 
 use crate::parameter::Parameters;
 
-pub(crate) fn build(parameters: &Parameters, has_browser: bool) -> Element {
+pub(crate) fn build(parameters: &Parameters) -> Element {
     let mut sections = vec![section("parameters", parameters.requested().map(|(name, value)| (name, value)))];
-    if has_browser {
-        let session = parameters.session.iter();
+    if parameters.has_browser() {
+        let session = parameters.session().iter();
         let session = session.flat_map(|(name, setting)| setting.values().iter().map(move |value| (name, value)));
         sections.push(section("session", session));
         sections.push(section("cookies", parameters.scope.cookies.iter().map(|(name, value)| (name, value))));

@@ -1,45 +1,27 @@
-//! One run of a page: what it is given, what its actions share, and how it fails.
+//! One run of a page: what its actions share, and how it fails.
 
 use std::borrow::Cow;
 
 use mediator_sources::{ErrorKind, Rows, Source, SourceError, Statement, Transaction};
 use mediator_xml::Element;
+use mediator_xpath::Tree;
 
+use crate::needs::Needs;
 use crate::output::{Chunks, Closed};
+use crate::page::Page;
 use crate::parameter::Parameters;
+use crate::request::{Head, Sources};
 use crate::request_document;
+use crate::uptake::Uptake;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Request<'a> {
-    pub parameters: &'a [(String, String)],
-    pub agent: Option<&'a str>,
-    pub posted: Posted<'a>,
-    /// The variables of the caller's activity, for a page that [reads them](crate::Page::reads_flow).
-    pub flow: &'a [(String, String)],
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub enum Posted<'a> {
-    #[default]
-    Nothing,
-    /// Its fields are among the request's parameters.
-    Form,
-    /// `text` is the document as it was sent, with its prefixes and comments.
-    Xml { root: &'a Element, text: Option<&'a str> },
-}
-
-impl<'a> Posted<'a> {
-    pub fn root(self) -> Option<&'a Element> {
-        if let Self::Xml { root, .. } = self { Some(root) } else { None }
-    }
-}
+pub(crate) use crate::request::{Posted, Request};
 
 /// Whether a posted document is an activity's result rather than plain rows.
 pub(crate) fn is_activity(posted: &Element) -> bool {
     posted.name.local == "activity"
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum PageError {
     /// The request's fault.
     #[error("{0}")]
@@ -49,10 +31,19 @@ pub enum PageError {
     Failed(String),
     #[error("this page writes, which takes a POST")]
     NeedsPost,
+    #[error("the page includes `{0}`, which is for other roles")]
+    Forbidden(String),
     #[error(transparent)]
     Source(#[from] SourceError),
     #[error("the reader of the page has gone")]
     Closed,
+}
+
+impl PageError {
+    /// Whether `<xsql-error>` can stand for it. The others are about the request as a whole.
+    pub(crate) fn can_be_shown(&self) -> bool {
+        matches!(self, Self::Invalid(_) | Self::Failed(_) | Self::Source(_))
+    }
 }
 
 impl From<Closed> for PageError {
@@ -66,20 +57,71 @@ pub(crate) struct Run<'a> {
     pub parameters: Parameters<'a>,
     pub connection: Connection<'a>,
     pub out: Chunks<'a>,
+    pub sources: &'a dyn Sources,
     pub may_write: bool,
+    pub may_show_errors: bool,
+    /// How often an action has asked to write.
+    pub writes: usize,
+    /// Those that the output shows.
+    pub failures: Vec<PageError>,
+    pub uptake: Uptake,
+    /// The posted document, once an `xpath` has needed it.
+    pub posted_tree: Option<Tree>,
 }
 
 impl<'a> Run<'a> {
+    /// A run that is not connected yet, and only reads.
+    pub fn new(
+        page: &'a Page,
+        request: Request<'a>,
+        sources: &'a dyn Sources,
+        out: Chunks<'a>,
+    ) -> Result<Self, PageError> {
+        Ok(Self {
+            request,
+            parameters: Parameters::new(&request, page.scope())?,
+            connection: Connection::None,
+            out,
+            sources,
+            may_write: false,
+            may_show_errors: true,
+            writes: 0,
+            failures: Vec::new(),
+            uptake: Uptake::default(),
+            posted_tree: None,
+        })
+    }
+
     /// The transaction, for an action that is about to write.
     pub fn writing(&mut self) -> Result<&mut Transaction, PageError> {
+        self.writes += 1;
         if self.may_write { Ok(self.connection.transaction()?) } else { Err(PageError::NeedsPost) }
+    }
+
+    pub fn has_failed(&self) -> bool {
+        !self.failures.is_empty()
+    }
+
+    pub fn fail(&mut self, error: PageError) {
+        // The first is the caller's to log.
+        if let (true, PageError::Source(error)) = (self.has_failed(), &error) {
+            tracing::warn!("{}", error.for_log());
+        }
+        self.failures.push(error);
+    }
+
+    pub fn head(&self) -> Head {
+        match self.failures.first() {
+            Some(failure) => Head { failure: Some(failure.clone()), ..Head::default() },
+            None => self.parameters.for_browser(),
+        }
     }
 
     /// The posted document, which for a form is the request document.
     pub fn posted(&self) -> Option<Cow<'a, Element>> {
         match self.request.posted {
             Posted::Nothing => None,
-            Posted::Form => Some(Cow::Owned(request_document::build(&self.parameters, true))),
+            Posted::Form => Some(Cow::Owned(request_document::build(&self.parameters))),
             Posted::Xml { root, .. } => Some(Cow::Borrowed(root)),
         }
     }
@@ -97,20 +139,40 @@ pub(crate) enum Connection<'a> {
     None,
     /// Read-only, without a transaction.
     Direct(&'a Source),
+    /// A read-only transaction, which ends by being dropped.
+    Snapshot(Box<Transaction>),
+    /// The caller's.
     Transaction(&'a mut Transaction),
 }
 
-impl Connection<'_> {
+impl<'a> Connection<'a> {
+    pub fn for_reading(source: Option<&'a Source>, needs: Needs) -> Self {
+        match source {
+            None => Self::None,
+            Some(source) if needs.statements > 1 => Self::Snapshot(Box::new(source.begin_read_only())),
+            Some(source) => Self::Direct(source),
+        }
+    }
+
+    /// Undoes the transaction, and goes on with one that only reads.
+    pub fn roll_back(&mut self) {
+        if let Ok(tx) = self.transaction() {
+            *tx = tx.source().begin_read_only();
+        }
+    }
+
     pub fn source(&self) -> Result<&Source, SourceError> {
         match self {
             Self::None => Err(not_connected()),
             Self::Direct(source) => Ok(source),
+            Self::Snapshot(tx) => Ok(tx.source()),
             Self::Transaction(tx) => Ok(tx.source()),
         }
     }
 
     pub fn transaction(&mut self) -> Result<&mut Transaction, SourceError> {
         match self {
+            Self::Snapshot(tx) => Ok(tx),
             Self::Transaction(tx) => Ok(tx),
             Self::None | Self::Direct(_) => Err(not_connected()),
         }

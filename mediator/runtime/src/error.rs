@@ -123,7 +123,11 @@ impl From<PageError> for Error {
     fn from(error: PageError) -> Self {
         match error {
             PageError::Invalid(message) => Self::new(Code::Invalid, message),
-            PageError::Failed(message) => Self::new(Code::PageFailed, message),
+            PageError::Failed(message) => {
+                tracing::warn!("a page failed: {}", message.escape_debug());
+                Self::new(Code::PageFailed, message)
+            }
+            PageError::Forbidden(_) => Self::new(Code::Forbidden, error.to_string()),
             PageError::NeedsPost => Self::new(Code::NeedsPost, error.to_string()),
             PageError::Source(error) => error.into(),
             PageError::Closed => Self::new(Code::Internal, "the reader of the page has gone"),

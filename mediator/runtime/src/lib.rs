@@ -25,7 +25,9 @@ use mediator_engine::Definition;
 use mediator_repository::Repository;
 
 pub use cache::InstanceKey;
-pub use commands::{ActivityKey, Answer, Control, HistoryEntry, PageCall, Repair, Submission, Workflow};
+pub use commands::{
+    ActivityKey, Answer, Control, HistoryEntry, LocalVisit, PageCall, Repair, Submission, Workflow, run_page,
+};
 pub use error::{Code, Error, FieldConflicts};
 pub use message::Message;
 

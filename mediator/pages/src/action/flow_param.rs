@@ -33,7 +33,6 @@ impl FlowParam {
 
     pub fn run(&self, request: &Request, parameters: &mut Parameters) -> Result<(), PageError> {
         let values = value_of(request.flow, &self.variable).map(str::to_owned).into_iter().collect();
-        parameters.scope.private.insert(self.name.clone(), Setting::Values(values));
-        parameters.check_listed()
+        parameters.set(&self.name, Setting::Values(values))
     }
 }

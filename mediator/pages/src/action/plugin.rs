@@ -88,21 +88,10 @@ impl Plugin {
     }
 
     fn push_answer(&self, out: &mut String, xml: &str) -> Result<(), PageError> {
-        let wrapped = format!("<answer>{xml}</answer>");
-        let document = mediator_xml::parse(&wrapped).map_err(|error| {
-            PageError::Failed(format!(
-                "the handler `{}` gave XML that is not well-formed: {}",
-                self.handler, error.message
-            ))
-        })?;
-        for node in document.root_element().children() {
-            if node.is_element() {
-                self.embedding.push_element(out, node);
-            } else if node.is_text() {
-                escape_text(out, node.text().unwrap_or_default());
-            }
-        }
-        Ok(())
+        self.embedding.push_content(out, xml).map_err(|error| {
+            let handler = &self.handler;
+            PageError::Failed(format!("the handler `{handler}` gave XML that is not well-formed: {}", error.message))
+        })
     }
 }
 

@@ -82,6 +82,13 @@ impl<T> Choice<T> {
     }
 }
 
+impl<T> Choice<Option<T>> {
+    /// For options that are `None` only after an error.
+    pub fn transpose(self) -> Choice<T> {
+        Choice { parameters: self.parameters, options: self.options.into_iter().flatten().collect() }
+    }
+}
+
 fn values(parameter: &Parameter) -> &[String] {
     parameter.listed().unwrap_or_default()
 }

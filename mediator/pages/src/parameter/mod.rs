@@ -11,7 +11,7 @@ use crate::compile::plain_attribute;
 
 pub(crate) use choice::Choice;
 pub(crate) use template::Template;
-pub(crate) use values::{Parameters, Setting, value_of};
+pub(crate) use values::{Parameters, Scope, Setting, Settings, value_of};
 
 /// What is wrong with a piece of a page, and what to do about it.
 #[derive(Debug)]

@@ -35,6 +35,11 @@ impl Template {
         }
     }
 
+    /// The items of a list, if the text is a parameter that holds one.
+    pub fn items<'p>(&'p self, parameters: &'p Parameters) -> Option<Vec<&'p str>> {
+        parameters.list(self.only_parameter()?)
+    }
+
     pub fn expand(&self, parameters: &Parameters) -> String {
         self.expand_with(|parameter, text| {
             if parameter.is_array() {

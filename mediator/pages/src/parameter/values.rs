@@ -1,12 +1,14 @@
 //! The values of parameters in one run, and the order in which they are looked up.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::listed::Listed;
 use super::{AGENT, Parameter, split_list};
-use crate::run::{PageError, Request};
+use crate::browser::{Browser, Cookie, MAX_SESSION_BYTES, Session};
+use crate::request::{Head, Request};
+use crate::run::PageError;
 
 /// What an action has set a parameter to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,21 +37,32 @@ impl Setting {
 pub(crate) type Settings = BTreeMap<String, Setting>;
 
 /// The parameters of one page, which a page that it includes does not share.
-#[derive(Default)]
 pub(crate) struct Scope<'a> {
-    pub listed: &'a [Listed],
-    pub private: Settings,
+    listed: &'a [Listed],
+    /// The names of the cookies that the page may read.
+    readable: &'a BTreeSet<String>,
+    pub cookies: Vec<(String, String)>,
+    private: Settings,
     /// From the query string of `xsql:include-xsql`. They take the place of the request's.
     pub passed: Vec<(String, String)>,
-    /// Those that the page may read.
-    pub cookies: Vec<(String, String)>,
+    pub of_stylesheets: BTreeMap<String, String>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(listed: &'a [Listed], readable: &'a BTreeSet<String>) -> Self {
+        let (cookies, private, passed, of_stylesheets) = Default::default();
+        Self { listed, readable, cookies, private, passed, of_stylesheets }
+    }
 }
 
 pub(crate) struct Parameters<'a> {
     agent: Option<&'a str>,
     pub scope: Scope<'a>,
-    pub session: Settings,
     requested: &'a [(String, String)],
+    browser: Option<&'a Browser>,
+    /// Once an action has changed it.
+    new_session: Option<Session>,
+    new_cookies: Vec<Cookie>,
 }
 
 /// The first place that has a name.
@@ -59,8 +72,61 @@ enum Found<'p> {
 }
 
 impl<'a> Parameters<'a> {
-    pub fn new(request: &Request<'a>) -> Self {
-        Self { agent: request.agent, scope: Scope::default(), session: Settings::new(), requested: request.parameters }
+    pub fn new(request: &Request<'a>, scope: Scope<'a>) -> Result<Self, PageError> {
+        let Request { agent, parameters: requested, browser, .. } = *request;
+        let mut parameters = Self { agent, scope, requested, browser, new_session: None, new_cookies: Vec::new() };
+        parameters.refresh().map(|()| parameters)
+    }
+
+    /// To be called when the scope has been changed for another.
+    pub fn refresh(&mut self) -> Result<(), PageError> {
+        let immediate = self.new_cookies.iter().rev().filter(|cookie| cookie.immediate);
+        let sent = self.browser.iter().flat_map(|browser| &browser.cookies).map(|(name, value)| (name, value));
+        self.scope.cookies.clear();
+        for (name, value) in immediate.map(|cookie| (&cookie.name, &cookie.value)).chain(sent) {
+            if self.scope.readable.contains(name) && value_of(&self.scope.cookies, name).is_none() {
+                self.scope.cookies.push((name.clone(), value.clone()));
+            }
+        }
+        self.check_listed()
+    }
+
+    pub fn set(&mut self, name: &str, setting: Setting) -> Result<(), PageError> {
+        self.scope.private.insert(name.to_owned(), setting);
+        self.check_listed()
+    }
+
+    pub fn has_browser(&self) -> bool {
+        self.browser.is_some()
+    }
+
+    pub fn session(&self) -> &Settings {
+        static EMPTY: Settings = Settings::new();
+        self.new_session.as_ref().or(self.browser.map(|browser| &browser.session)).map_or(&EMPTY, |session| &session.0)
+    }
+
+    pub fn set_in_session(&mut self, name: &str, setting: Setting) -> Result<(), PageError> {
+        let mut session = Session(self.session().clone());
+        session.0.insert(name.to_owned(), setting);
+        if session.encode().len() > MAX_SESSION_BYTES {
+            return Err(PageError::Invalid(format!("with `{name}`, the session is over {MAX_SESSION_BYTES} bytes")));
+        }
+        self.new_session = Some(session);
+        self.check_listed()
+    }
+
+    pub fn has_cookie(&self, name: &str) -> bool {
+        value_of(&self.scope.cookies, name).is_some() || self.new_cookies.iter().any(|cookie| cookie.name == name)
+    }
+
+    pub fn set_cookie(&mut self, cookie: Cookie) -> Result<(), PageError> {
+        self.new_cookies.push(cookie);
+        self.refresh()
+    }
+
+    /// What the browser is to keep.
+    pub fn for_browser(&self) -> Head {
+        Head { cookies: self.new_cookies.clone(), session: self.new_session.clone(), ..Head::default() }
     }
 
     fn pairs(&self) -> [&[(String, String)]; 3] {
@@ -68,7 +134,7 @@ impl<'a> Parameters<'a> {
     }
 
     fn find(&self, name: &str) -> Option<Found<'_>> {
-        let set = self.scope.private.get(name).or_else(|| self.session.get(name)).map(Found::Set);
+        let set = self.scope.private.get(name).or_else(|| self.session().get(name)).map(Found::Set);
         set.or_else(|| self.pairs().into_iter().find(|pairs| value_of(pairs, name).is_some()).map(Found::Among))
     }
 
@@ -95,24 +161,32 @@ impl<'a> Parameters<'a> {
         own(value).or_else(|| own(parameter.default.as_deref())).or(listed.first().map(String::as_str))
     }
 
-    /// The values that are not empty, of `p[]` or of a `p` that was set to a list.
-    pub fn list<'p>(&'p self, parameter: &'p Parameter) -> Option<Vec<&'p str>> {
-        if !parameter.is_array && !matches!(self.find(&parameter.name), Some(Found::Set(Setting::List { .. }))) {
-            return None;
-        }
-        let mut items = self.items(&parameter.name).unwrap_or_else(|| match parameter.default.as_deref() {
+    /// The values of `p[]`.
+    pub fn all<'p>(&'p self, parameter: &'p Parameter) -> Vec<&'p str> {
+        self.items(&parameter.name).unwrap_or_else(|| match parameter.default.as_deref() {
             Some(whole) if parameter.listed.iter().flatten().any(|listed| listed == whole) => vec![whole],
             default => split_list(default.unwrap_or_default()).collect(),
-        });
-        items.retain(|item| !item.is_empty());
-        Some(items)
+        })
+    }
+
+    /// The values that are not empty, of `p[]` or of a `p` that was set to a list.
+    pub fn list<'p>(&'p self, parameter: &'p Parameter) -> Option<Vec<&'p str>> {
+        let is_list =
+            parameter.is_array || matches!(self.find(&parameter.name), Some(Found::Set(Setting::List { .. })));
+        is_list.then(|| self.all(parameter).into_iter().filter(|item| !item.is_empty()).collect())
+    }
+
+    /// What `xsql:if-param` compares. Only a missing parameter gives nothing: one that was set to NULL is empty.
+    pub fn tested<'p>(&'p self, parameter: &'p Parameter) -> Vec<&'p str> {
+        let values = if parameter.is_array { self.all(parameter) } else { Vec::from_iter(self.get(parameter)) };
+        if values.is_empty() && matches!(self.find(&parameter.name), Some(Found::Set(_))) { vec![""] } else { values }
     }
 
     /// Every value that a lookup could find, but for defaults.
     pub fn visible(&self) -> Vec<(&str, &str)> {
         let mut hidden = HashSet::from([AGENT]);
         let mut all: Vec<_> = self.agent.map(|agent| (AGENT, agent)).into_iter().collect();
-        for (name, setting) in self.scope.private.iter().chain(&self.session) {
+        for (name, setting) in self.scope.private.iter().chain(self.session()) {
             if hidden.insert(name) {
                 all.extend(setting.values().iter().map(|value| (name.as_str(), value.as_str())));
             }
@@ -131,8 +205,8 @@ impl<'a> Parameters<'a> {
         self.requested.iter().filter(|(name, _)| value_of(passed, name).is_none()).chain(passed)
     }
 
-    /// Refuses a value that the page does not list. To be called whenever one has been set.
-    pub fn check_listed(&self) -> Result<(), PageError> {
+    /// Refuses a value that the page does not list.
+    fn check_listed(&self) -> Result<(), PageError> {
         let check = |listed: &Listed| self.items(&listed.name).iter().flatten().try_for_each(|it| listed.check(it));
         self.scope.listed.iter().try_for_each(check)
     }

@@ -20,12 +20,12 @@ fn with_sql(sql: &str) -> String {
 #[test]
 fn what_is_not_supported_is_refused() {
     for (content, culprit, message) in [
-        ("<xsql:insert-request table='t' transform='a.xsl'/>", "transform", "not supported"),
+        ("<xsql:insert-request table='t' transform='a.xsl'/>", "transform", "no file `a.xsl`"),
         ("<xsql:insert-request table='t' commit='no'/>", "commit", "not supported"),
         ("<xsql:insert-request table='{@t}'/>", "table", "parameter in `table`"),
         ("<xsql:insert-request/>", "<xsql:insert", "needs the attribute `table`"),
         ("<xsql:insert-request table='t'>x</xsql:insert-request>", "x<", "no content"),
-        ("<xsql:query error-param='e'>select 1</xsql:query>", "error-param", "not supported"),
+        ("<xsql:query error-statement='yes'>select 1</xsql:query>", "error-statement", "not supported"),
         ("<xsql:query include-schema='yes'>select 1</xsql:query>", "include-schema", "not supported"),
         ("<xsql:query tag-case='camel'>select 1</xsql:query>", "tag-case", "cannot be `camel`"),
         ("<xsql:query row-element='a b'>select 1</xsql:query>", "row-element", "cannot be the row-element"),
@@ -46,7 +46,7 @@ fn what_is_not_supported_is_refused() {
 #[test]
 fn mistakes_at_the_root_are_refused() {
     for (text, culprit, message) in [
-        ("<?xml-stylesheet href='a.xsl'?><p/>", "<?xml-style", "not supported"),
+        ("<?xml-stylesheet href='a.xsl'?><p/>", "<?xml-style", "no file `a.xsl`"),
         ("<p connection='{@c}'/>", "connection", "parameter in"),
         ("<p connection='shpo'/>", "connection", "no source `shpo`"),
         ("<p errorHandler='a.B'/>", "errorHandler", "not supported"),
@@ -174,14 +174,14 @@ fn a_page_tells_what_it_needs() {
     let plain = compile("\n <p/>").unwrap();
     assert_eq!((plain.place().to_string().as_str(), plain.audience()), ("pages/a.xsql:2:2", &Audience::Unstated));
     assert_eq!(
-        (plain.connection(), plain.writes(), plain.reads_flow(), plain.puts_flow()),
+        (plain.connections().first(), plain.writes(), plain.reads_flow(), plain.puts_flow()),
         (None, false, false, false)
     );
 
     let busy = page("<a><xsql:insert-request table='t'/></a><xsql:mlite-ctrl-get/><xsql:mlite-ctrl-put/>");
     assert_eq!(
-        (busy.connection(), busy.writes(), busy.reads_flow(), busy.puts_flow()),
-        (Some("shop"), true, true, true)
+        (busy.connections()[0].as_str(), busy.writes(), busy.reads_flow(), busy.puts_flow()),
+        ("shop", true, true, true)
     );
 
     assert_eq!(compile("<p NS m:public='yes'/>").unwrap().audience(), &Audience::Public);
@@ -194,7 +194,13 @@ async fn literal_content_keeps_its_namespaces() {
     let text = r#"<h:p NS xmlns:h="urn:h" xmlns="urn:d" connection="shop" m:public="yes" h:a="&lt;&quot;" id="{@id}"
         ><!-- select 1 --><b xml:lang="no">&amp;<![CDATA[<]]></b><c xmlns="" connection="x"><?go on?><d/></c></h:p>"#;
     assert_eq!(
-        read(&compile(text).unwrap(), Request::default(), None).await.unwrap(),
+        read(
+            &compile(text).unwrap(),
+            Request::default(),
+            Some(&Shop::open("sqlite", "shop.db".to_owned(), None).await.source)
+        )
+        .await
+        .unwrap(),
         concat!(
             r#"<h:p xmlns:h="urn:h" xmlns="urn:d" h:a="&lt;&quot;" id="{@id}"><b xml:lang="no">&amp;&lt;</b>"#,
             r#"<c xmlns="" connection="x"><?go on?><d/></c></h:p>"#

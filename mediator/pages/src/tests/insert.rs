@@ -114,7 +114,9 @@ fn what_pages_would_leave_of_their_rows_is_named() {
         (&[&notes], "<lines><line><note/></line></lines>", Err("<lines> holds <line>")),
         (&[&notes], "<customer><city>Oslo</city></customer>", Ok(false)),
     ] {
-        match (crate::consumes(pages, &Element::parse(element).unwrap()), expected) {
+        let mut uptake = crate::Uptake::default();
+        pages.iter().for_each(|page| uptake.add(page.uptake()));
+        match (uptake.takes(&Element::parse(element).unwrap()), expected) {
             (Ok(found), Ok(expected)) => assert_eq!(found, expected, "{element}"),
             (Err(error), Err(named)) => assert!(error.to_string().contains(named), "{error}"),
             (found, _) => panic!("{element}: {found:?}"),

@@ -5,14 +5,15 @@ mod query;
 
 use std::collections::BTreeMap;
 use std::pin::Pin;
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use mediator_diagnostic::Diagnostic;
-use mediator_sources::{PluginChoice, Source, SourceSettings, Statement};
-use mediator_xml::Element;
+use mediator_sources::{PluginChoice, Source, SourceError, SourceSettings, Statement};
+use mediator_xml::{Element, Files};
 use tempfile::TempDir;
 
-use crate::{Closed, Output, Page, PageError, Posted, Request};
+use crate::{ByPath, Closed, Output, Page, PageError, Posted, Request, Sources, Surroundings, compile_pages};
 
 const NAMESPACES: &str = r#"xmlns:xsql="urn:oracle-xsql" xmlns:m="urn:mediator""#;
 
@@ -24,7 +25,40 @@ const SHOP: &str = r#"
         paid boolean, twice integer generated always as (id * 2) stored, "Unit Price" numeric(8, 2))"#;
 
 fn compile(text: &str) -> Result<Page, Vec<Diagnostic>> {
-    Page::compile("pages/a.xsql", &text.replace("NS", NAMESPACES), &["shop".to_owned()].into())
+    compile_among(text, &[])
+}
+
+/// Compiles `pages/a.xsql` in an app that has these files too, by their paths under `pages/`.
+fn compile_among(text: &str, others: &[(&str, &str)]) -> Result<Page, Vec<Diagnostic>> {
+    let all = [("a.xsql", text)].into_iter().chain(others.iter().copied());
+    let all = all.map(|(path, text)| (path.to_owned(), Some(text.replace("NS", NAMESPACES))));
+    let (texts, files) = all.partition(|(path, _)| path.ends_with(".xsql"));
+    let sources = ["shop".to_owned()].into();
+    let surroundings = Surroundings { sources, files: Arc::new(InMemory(files)), limits: Default::default() };
+    let (mut pages, problems) = compile_pages(&texts, &surroundings);
+    pages.remove("a.xsql").flatten().and_then(Arc::into_inner).ok_or(problems)
+}
+
+struct InMemory(ByPath<String>);
+
+impl Files for InMemory {
+    fn locate(&self, reference: &str, _: &str) -> Result<String, String> {
+        Ok(reference.to_owned())
+    }
+
+    fn read(&self, location: &str) -> Result<Vec<u8>, String> {
+        self.0.get(location).cloned().flatten().map(String::into_bytes).ok_or(format!("there is no file `{location}`"))
+    }
+
+    fn modified(&self, _: &str) -> Option<SystemTime> {
+        None
+    }
+}
+
+impl Sources for Option<&Source> {
+    fn source(&self, _: &str) -> Result<&Source, SourceError> {
+        Ok(self.unwrap())
+    }
 }
 
 /// A page with this content in a root `<p>`.
@@ -60,8 +94,8 @@ impl Output for Recorder {
 /// The chunks of a page's output.
 async fn chunks(page: &Page, request: Request<'_>, source: Option<&Source>) -> Result<Vec<String>, PageError> {
     let mut out = Recorder::default();
-    let last = page.read(&request, source, &mut out).await?;
-    out.0.push(last);
+    let last = page.read(&request, &source, &mut out).await?;
+    out.0.push(String::from_utf8(last.body).unwrap());
     Ok(out.0)
 }
 
@@ -134,11 +168,12 @@ impl Shop {
         let output = page
             .write(
                 &Request { posted: Posted::Xml { root: &posted, text: Some(document) }, ..Request::default() },
+                &Some(&self.source),
                 Some(&mut tx),
             )
             .await?;
         tx.commit().await.unwrap();
-        Ok(body(&output))
+        Ok(body(str::from_utf8(&output.body).unwrap()))
     }
 }
 

@@ -156,7 +156,7 @@ async fn a_query_stops_when_its_output_takes_no_more() {
     }
     for (shop, rows) in Shop::both().await.into_iter().zip([20_000, 2_000_000_000]) {
         let long = counting_to(rows);
-        let stopped = query("", &long).read(&Request::default(), Some(&shop.source), &mut Gone).await;
+        let stopped = query("", &long).read(&Request::default(), &Some(&shop.source), &mut Gone).await;
         assert!(matches!(stopped, Err(PageError::Closed)), "{stopped:?}");
         assert_eq!(shop.get(&query("max-rows='2'", &long), &[]).await.unwrap().matches("<i>").count(), 2);
         let limited = query("max-rows='2'", &format!("{long} limit 1000000000"));
@@ -172,8 +172,8 @@ async fn a_query_stops_when_its_output_takes_no_more() {
 fn a_page_can_run_on_any_thread() {
     fn is_send(_: impl Send) {}
     let (page, request) = (page(""), Request::default());
-    is_send(page.read(&request, None, &mut Recorder::default()));
-    is_send(page.write(&request, None));
+    is_send(page.read(&request, &None, &mut Recorder::default()));
+    is_send(page.write(&request, &None, None));
 }
 
 #[tokio::test]

@@ -5,11 +5,13 @@ mod incidents;
 mod instances;
 mod pages;
 mod results;
+mod stored_answer;
 
 pub use activities::ActivityKey;
 pub use incidents::Repair;
 pub use instances::{Control, HistoryEntry, Workflow};
-pub use results::{Answer, PageCall, Submission};
+pub use pages::{LocalVisit, PageCall, run_page};
+pub use results::{Answer, Submission};
 
 use mediator_app::Agent;
 

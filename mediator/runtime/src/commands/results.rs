@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use mediator_app::{Agent, App};
 use mediator_engine::{Accepted, Input, OpenActivity};
-use mediator_pages::{Page, PageError, Posted, Request, consumes};
+use mediator_pages::{Answer as PageAnswer, Page, PageError, Posted, Request, Uptake};
 use mediator_repository::{ActivityChange, ActivityRecord, Outcome};
+use mediator_xml::Element;
 
 use super::activities::finished;
-use super::{ActivityKey, Workflow, until_uncontended};
+use super::pages::request_of;
+use super::{ActivityKey, PageCall, Workflow, stored_answer, until_uncontended};
 use crate::commit::{Aborted, SourceStep};
 use crate::error::{Code, Error};
 use crate::message::Message;
@@ -24,15 +26,10 @@ pub struct Submission {
     pub page: Option<PageCall>,
 }
 
-pub struct PageCall {
-    /// Under `pages/`.
-    pub path: String,
-    pub parameters: Vec<(String, String)>,
-}
-
-pub enum Answer {
-    Workflow(Workflow),
-    Page(Vec<u8>),
+pub struct Answer {
+    pub workflow: Workflow,
+    /// That of the page which the result was first posted to.
+    pub page: Option<PageAnswer>,
 }
 
 /// What stopped a result's writes.
@@ -59,15 +56,14 @@ impl Runtime {
         let (app, digest) = (&*self.app(), &submission.message.digest());
         until_uncontended(|| async move {
             let mut turn = self.turn(&submission.key.instance).await?;
-            let output = match turn.find_activity(agent, submission.key.pid).await? {
+            let page = match turn.find_activity(agent, submission.key.pid).await? {
                 Ok(open) => {
                     let job = Self::plan(app, &open, agent, submission, digest)?;
                     turn.take_result(&job).await?
                 }
                 Err(record) => repeated(record, agent, submission, digest)?,
             };
-            let workflow = turn.answer(agent).await?;
-            Ok(output.filter(|_| submission.page.is_some()).map_or(Answer::Workflow(workflow), Answer::Page))
+            Ok(Answer { workflow: turn.answer(agent).await?, page })
         })
         .await
     }
@@ -82,15 +78,19 @@ impl Runtime {
     ) -> Result<Job<'a>, Error> {
         submission.check_name(open.name())?;
         let pages = Self::pages_for(app, open, agent, submission)?;
-        let mut documents = Vec::new();
+        let mut uptake = Uptake::default();
+        pages.iter().for_each(|page| uptake.add(page.uptake()));
+        let (mut documents, mut for_pages) = (Vec::new(), Vec::new());
         for root in submission.message.documents() {
             // The engine keeps or refuses the whole of a parameter, so the pages may pass over parts of one.
-            if open.has_parameter(&root.name.local) || !consumes(&pages, root)? {
+            if open.has_parameter(&root.name.local) || !uptake.takes(root)? {
                 documents.push(root);
+            } else {
+                for_pages.push(root);
             }
         }
         let input = Input { documents, variables: submission.message.variables() };
-        Ok(Job { agent, submission, digest, pages, input, flow: open.variables().to_vec() })
+        Ok(Job { agent, submission, digest, pages, for_pages, input, flow: open.variables().to_vec() })
     }
 
     /// The activity's own page, and then the one that the result was posted to, if that is another.
@@ -120,11 +120,11 @@ fn repeated(
     agent: &Agent,
     submission: &Submission,
     digest: &str,
-) -> Result<Option<Vec<u8>>, Error> {
+) -> Result<Option<PageAnswer>, Error> {
     submission.check_name(&record.name)?;
     match record.outcome {
         Outcome::Completed { performer, digest: taken, answer } if performer == agent.name && taken == digest => {
-            Ok(answer)
+            Ok(answer.map(stored_answer::decode))
         }
         _ => Err(finished(&record, agent)),
     }
@@ -135,27 +135,42 @@ struct Job<'a> {
     submission: &'a Submission,
     digest: &'a str,
     pages: Vec<&'a Page>,
+    /// The documents that the engine does not get.
+    for_pages: Vec<&'a Element>,
     input: Input<'a>,
     flow: Vec<(String, String)>,
 }
 
+impl Job<'_> {
+    fn request(&self) -> Request<'_> {
+        let (agent, root) = (Some(self.agent), self.submission.message.root());
+        let request = match &self.submission.page {
+            Some(call) => call.request(agent, Some(root)),
+            None => Request { posted: Posted::Xml { root, text: None }, ..request_of(agent) },
+        };
+        Request { flow: &self.flow, ..request }
+    }
+}
+
 impl Turn {
     /// Returns the output of the page that the result was posted to.
-    async fn take_result(&mut self, job: &Job<'_>) -> Result<Option<Vec<u8>>, Error> {
+    async fn take_result(&mut self, job: &Job<'_>) -> Result<Option<PageAnswer>, Error> {
         let (pid, version) = (job.submission.key.pid, job.submission.message.attribute("version"));
         let mut accepted = match self.instance_mut().accept(pid, &job.agent.name, version, &job.input, now()) {
             Ok(accepted) => accepted,
             Err(refusal) => return self.save_changes().await.and(Err(refusal.into())),
         };
         let runtime = self.runtime.clone();
-        let mut written: BTreeSet<_> =
-            job.pages.iter().filter(|page| page.writes()).filter_map(|page| page.connection()).collect();
+        let mut written = BTreeSet::new();
+        for page in job.pages.iter().filter(|page| page.writes()) {
+            written.extend(page.source(&job.request(), &runtime.sources)?.map(|source| source.name()));
+        }
         for write in &accepted.writes {
             written.insert(runtime.sources.source_of(&write.collection)?);
         }
         let mut step = self.begin_step(written).await?;
         let output = match runtime.write_result(job, &mut accepted, &mut step).await {
-            Ok(output) => output.filter(|_| job.submission.page.is_some()).map(String::into_bytes),
+            Ok(output) => output.filter(|_| job.submission.page.is_some()),
             Err(setback) => return Err(self.refuse(setback, step, &accepted).await.unwrap_or_else(|error| error)),
         };
         self.instance_mut().complete_activity(accepted, now());
@@ -163,7 +178,7 @@ impl Turn {
             pid,
             performer: job.agent.name.clone(),
             digest: job.digest.to_owned(),
-            answer: output.clone(),
+            answer: output.as_ref().map(stored_answer::encode),
         };
         match self.commit(step, Some(completed)).await {
             Ok(()) => Ok(output),
@@ -198,24 +213,24 @@ impl Runtime {
         job: &Job<'_>,
         accepted: &mut Accepted,
         step: &mut SourceStep,
-    ) -> Result<Option<String>, Setback> {
+    ) -> Result<Option<PageAnswer>, Setback> {
         step.lock_in_order().await.map_err(|error| Setback::Source(error.into(), None))?;
         for (index, write) in accepted.writes.iter_mut().enumerate() {
             step.push(&self.sources, write, false).await.map_err(|failure| Setback::Source(failure, Some(index)))?;
         }
-        let request = Request {
-            parameters: job.submission.page.as_ref().map_or(&[], |page| &page.parameters),
-            agent: Some(&job.agent.name),
-            posted: Posted::Xml { root: job.submission.message.root(), text: None },
-            flow: &job.flow,
-        };
-        let mut output = None;
+        self.run_pages(job, step).await.map_err(Setback::Page)
+    }
+
+    async fn run_pages(&self, job: &Job<'_>, step: &mut SourceStep) -> Result<Option<PageAnswer>, PageError> {
+        let request = job.request();
+        let (mut last, mut uptake) = (None, Uptake::default());
         for page in &job.pages {
-            let source = self.source_for(page).map_err(|error| Setback::Source(error.into(), None))?;
+            let source = page.source(&request, &self.sources)?;
             let mut reading = source.map(|source| source.begin_read_only());
             let transaction = source.and_then(|source| step.transaction(source.name())).or(reading.as_mut());
-            output = Some(page.write(&request, transaction).await.map_err(Setback::Page)?);
+            uptake.add(&last.insert(Box::pin(page.write_result(&request, &self.sources, transaction)).await?).uptake);
         }
-        Ok(output)
+        job.for_pages.iter().try_for_each(|document| uptake.require(document))?;
+        Ok(last)
     }
 }

@@ -7,6 +7,7 @@ use mediator_app::Agent;
 use mediator_runtime::{ActivityKey, Answer, InstanceKey, Message, PageCall, Runtime, Submission};
 use mediator_xml::Element;
 
+use super::pages::Responder;
 use super::request::{Caller, NoQuery, Paging, Path, Posted};
 use super::{Outcome, Problem, Shared, detached, render, workflows};
 
@@ -65,15 +66,17 @@ pub async fn take_result(
     agent: Arc<Agent>,
     posted: Option<Element>,
     address: &[(String, String)],
-    page: Option<PageCall>,
+    page: Option<(PageCall, Responder)>,
 ) -> Outcome {
     let root = posted.ok_or_else(|| Problem::bad_request("the body is empty; a result is an <activity> document"))?;
     let key = activity_key(Some(&root), address);
+    let (page, responder) = page.unzip();
     let submission = Submission { message: Message::result(root)?, key: key?, page };
-    Ok(match detached(async move { runtime.submit(&agent, &submission).await }).await? {
-        Answer::Workflow(workflow) => workflows::response(&workflow),
-        Answer::Page(output) => render::response(output),
-    })
+    let Answer { workflow, page } = detached(async move { runtime.submit(&agent, &submission).await }).await?;
+    match responder.zip(page) {
+        Some((responder, answer)) => responder.respond(answer.head, answer.body),
+        None => Ok(workflows::response(&workflow)),
+    }
 }
 
 /// The activity that the posted document and the address name between them. They must not disagree.

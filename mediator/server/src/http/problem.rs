@@ -51,7 +51,11 @@ impl Problem {
     }
 
     pub fn too_large(limit: usize) -> Self {
-        Self::new(StatusCode::PAYLOAD_TOO_LARGE, "too-large", format!("the body is over the limit of {limit} bytes"))
+        Self::over_limit(format!("the body is over the limit of {limit} bytes"))
+    }
+
+    pub fn over_limit(detail: String) -> Self {
+        Self::new(StatusCode::PAYLOAD_TOO_LARGE, "too-large", detail)
     }
 
     pub fn unsupported_media_type(media_type: &str) -> Self {
@@ -60,6 +64,21 @@ impl Problem {
             "unsupported-media-type",
             format!("send XML, and not {media_type}"),
         )
+    }
+
+    pub fn status(&self) -> StatusCode {
+        self.status
+    }
+
+    /// Gives a response this problem's status, and the headers that go with that.
+    pub fn set_status(&self, response: &mut Response) {
+        *response.status_mut() = self.status;
+        let headers = response.headers_mut();
+        match self.status {
+            StatusCode::UNAUTHORIZED => headers.insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer")),
+            StatusCode::SERVICE_UNAVAILABLE => headers.insert(RETRY_AFTER, HeaderValue::from_static("1")),
+            _ => None,
+        };
     }
 
     fn to_xml(&self) -> String {
@@ -149,14 +168,8 @@ impl From<XmlError> for Problem {
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let mut response = render::response(self.to_xml());
-        *response.status_mut() = self.status;
-        let headers = response.headers_mut();
-        headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/problem+xml; charset=utf-8"));
-        match self.status {
-            StatusCode::UNAUTHORIZED => headers.insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer")),
-            StatusCode::SERVICE_UNAVAILABLE => headers.insert(RETRY_AFTER, HeaderValue::from_static("1")),
-            _ => None,
-        };
+        response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/problem+xml; charset=utf-8"));
+        self.set_status(&mut response);
         response
     }
 }

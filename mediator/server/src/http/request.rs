@@ -1,5 +1,6 @@
 //! Reading a request: who sends it, its path and query, and its body.
 
+use std::borrow::Cow;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -68,8 +69,8 @@ pub fn nothing_here() -> Problem {
     Problem::not_found("there is nothing at this address")
 }
 
-/// The names and values of a query string or a form.
-pub fn parameters(encoded: &[u8]) -> Vec<(String, String)> {
+/// The names and values of a query string.
+fn parameters(encoded: &[u8]) -> Vec<(String, String)> {
     form_urlencoded::parse(encoded).into_owned().collect()
 }
 
@@ -157,15 +158,20 @@ impl FromRequest<Arc<Runtime>> for Posted {
 }
 
 impl Posted {
-    /// A form's fields. curl declares whatever it posts to be a form, so a body that starts like XML is none.
-    pub fn form(&self) -> Option<Vec<(String, String)>> {
+    /// A form's encoded fields. curl declares whatever it posts to be a form, so a body that starts like XML is none.
+    pub fn form(&self) -> Option<&[u8]> {
         let declared = self.media_type.as_ref()?.essence_str() == mime::APPLICATION_WWW_FORM_URLENCODED.essence_str();
-        let is_xml = mediator_xml::decode(&self.bytes, None).is_ok_and(|text| text.trim_start().starts_with('<'));
-        (declared && !is_xml).then(|| parameters(&self.bytes))
+        let is_xml = || mediator_xml::decode(&self.bytes, None).is_ok_and(|text| text.trim_start().starts_with('<'));
+        let body = self.bytes.trim_ascii_start();
+        (declared && !body.is_empty() && !body.starts_with(b"<") && !is_xml()).then_some(&self.bytes)
     }
 
-    /// `None` if the body is empty.
-    pub fn xml(&self) -> Result<Option<Element>, Problem> {
+    pub fn charset(&self) -> Option<&str> {
+        Some(self.media_type.as_ref()?.get_param(mime::CHARSET)?.as_str())
+    }
+
+    /// The text of an XML document, or `None` if the body is empty.
+    pub fn text(&self) -> Result<Option<Cow<'_, str>>, Problem> {
         if self.bytes.trim_ascii().is_empty() {
             return Ok(None);
         }
@@ -174,7 +180,10 @@ impl Posted {
         {
             return Err(Problem::unsupported_media_type(other.essence_str()));
         }
-        let charset = self.media_type.as_ref().and_then(|media_type| media_type.get_param(mime::CHARSET));
-        Ok(Some(Element::parse(&mediator_xml::decode(&self.bytes, charset.map(|name| name.as_str()))?)?))
+        Ok(Some(mediator_xml::decode(&self.bytes, self.charset())?))
+    }
+
+    pub fn xml(&self) -> Result<Option<Element>, Problem> {
+        Ok(self.text()?.map(|text| Element::parse(&text)).transpose()?)
     }
 }

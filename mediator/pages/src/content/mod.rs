@@ -1,24 +1,47 @@
 //! A page's content: actions, and between them literal XML that is serialised once.
 
+mod condition;
+mod steps;
+
 use mediator_xml::roxmltree::{Namespace, Node, NodeType};
 use mediator_xml::{escape_attribute, escape_text};
 
+use self::condition::Condition;
 use crate::action::Action;
 use crate::compile::{Compiler, Unsupported, is_root};
-use crate::parameter::listed;
-use crate::run::{PageError, Run};
-use crate::{MEDIATOR, XSQL, near_miss};
+use crate::needs::Needs;
+use crate::parameter::{check_name, listed};
+use crate::{MEDIATOR, XSQL, near_miss, stylesheet};
 
 const UNSUPPORTED_ON_ROOT: &[Unsupported] = &[
     Unsupported { name: "errorHandler", except: None, hint: "remove it: a failing action sets the HTTP status" },
     Unsupported { name: "allow-client-style", except: Some("no"), hint: "remove it: no request chooses a stylesheet" },
 ];
 
+/// The steps are in document order, and `xsql:if-param` jumps over its content.
 #[derive(Debug, Default)]
 pub(crate) struct Content {
-    /// Each action with the literal XML that precedes it.
-    steps: Vec<(String, Action)>,
+    steps: Vec<Step>,
+    /// From this step on, none can change the head of the answer.
+    settled: usize,
+    /// While compiling, the literal XML since the last step.
     tail: String,
+}
+
+#[derive(Debug)]
+enum Step {
+    Text(String),
+    Act(Box<Act>),
+    If { condition: Box<Condition>, end: usize },
+}
+
+#[derive(Debug)]
+struct Act {
+    action: Action,
+    /// As in `xsql:query`.
+    name: String,
+    needs: Needs,
+    error_param: Option<String>,
 }
 
 impl Content {
@@ -26,20 +49,51 @@ impl Content {
     pub fn compile(compiler: &mut Compiler, parent: Node) -> Self {
         let mut content = Self::default();
         content.add_children(compiler, parent);
+        content.end_text();
         content
     }
 
-    pub fn actions(&self) -> impl Iterator<Item = &Action> {
-        self.steps.iter().map(|(_, action)| action)
+    fn acts(&self) -> impl Iterator<Item = &Act> {
+        self.steps.iter().filter_map(|step| if let Step::Act(act) = step { Some(&**act) } else { None })
     }
 
-    pub async fn run<'a>(&'a self, run: &mut Run<'a>) -> Result<(), PageError> {
-        for (literal, action) in &self.steps {
-            run.out.text.push_str(literal);
-            action.run(run).await?;
+    pub fn actions(&self) -> impl Iterator<Item = &Action> {
+        self.acts().map(|act| &act.action)
+    }
+
+    pub fn needs(&self) -> Needs {
+        self.acts().map(|act| act.needs).fold(Needs::default(), Needs::and)
+    }
+
+    fn end_text(&mut self) {
+        if !self.tail.is_empty() {
+            self.steps.push(Step::Text(std::mem::take(&mut self.tail)));
         }
-        run.out.text.push_str(&self.tail);
-        Ok(())
+    }
+
+    fn add_action(&mut self, compiler: &mut Compiler, element: Node) {
+        let Some(action) = Action::compile(compiler, element) else { return };
+        let error_param = compiler.optional(element, "error-param").filter(|name| !name.is_empty());
+        if let Some(name) = &error_param {
+            compiler.accept(element.range().start, check_name(name));
+        }
+        let needs = action.needs().and(Needs { changes_head: error_param.is_some(), ..Needs::default() });
+        self.end_text();
+        let name = format!("xsql:{}", element.tag_name().name());
+        self.steps.push(Step::Act(Box::new(Act { action, name, needs, error_param })));
+        if needs.changes_head {
+            self.settled = self.steps.len();
+        }
+    }
+
+    fn add_conditional(&mut self, compiler: &mut Compiler, element: Node) {
+        self.end_text();
+        let start = self.steps.len();
+        self.steps.push(Step::Text(String::new()));
+        self.add_children(compiler, element);
+        self.end_text();
+        self.steps[start] =
+            Step::If { condition: Box::new(Condition::compile(compiler, element)), end: self.steps.len() };
     }
 
     fn add_children(&mut self, compiler: &mut Compiler, parent: Node) {
@@ -61,11 +115,8 @@ impl Content {
             compiler.refuse_unsupported(element, UNSUPPORTED_ON_ROOT);
         }
         match element.tag_name().namespace() {
-            Some(XSQL) => {
-                if let Some(action) = Action::compile(compiler, element) {
-                    self.steps.push((std::mem::take(&mut self.tail), action));
-                }
-            }
+            Some(XSQL) if element.tag_name().name() == "if-param" => self.add_conditional(compiler, element),
+            Some(XSQL) => self.add_action(compiler, element),
             Some(MEDIATOR) if listed::is_declaration(element) => {}
             Some(MEDIATOR) => {
                 let message = format!("there is no element `{}`", written_name(element));
@@ -100,10 +151,11 @@ impl Content {
 
     fn add_instruction(&mut self, compiler: &mut Compiler, node: Node) {
         let Some(instruction) = node.pi() else { return };
-        if instruction.target == "xml-stylesheet" {
-            compiler.error(node.range().start, "stylesheets are not supported", "remove <?xml-stylesheet?>");
+        if !stylesheet::is_instruction(node) {
+            self.tail.extend(["<?", instruction.target, " ", instruction.value.unwrap_or_default(), "?>"]);
+        } else if node.parent_element().is_some() || node.prev_sibling_element().is_some() {
+            compiler.error(node.range().start, "a stylesheet cannot be named here", "move it before the root element");
         }
-        self.tail.extend(["<?", instruction.target, " ", instruction.value.unwrap_or_default(), "?>"]);
     }
 }
 
@@ -120,6 +172,8 @@ pub(crate) fn written_name<'input>(element: Node<'_, 'input>) -> &'input str {
 }
 
 fn must_declare(element: Node, namespace: &Namespace) -> bool {
-    let inherited = element.parent_element().and_then(|parent| parent.lookup_namespace_uri(namespace.name()));
+    // An action is not in the output, and neither is what it declares.
+    let parent = element.ancestors().skip(1).find(|parent| parent.tag_name().namespace() != Some(XSQL));
+    let inherited = parent.and_then(|parent| parent.lookup_namespace_uri(namespace.name()));
     ![XSQL, MEDIATOR].contains(&namespace.uri()) && inherited != Some(namespace.uri())
 }

@@ -1,0 +1,127 @@
+//! `/{path}.xsql`: a page, streamed when it only reads.
+
+mod form;
+mod head;
+mod stream;
+
+use std::sync::Arc;
+
+use axum::extract::{FromRequest, Request, State};
+use axum::http::header::{ALLOW, USER_AGENT};
+use axum::http::{Method, StatusCode};
+use axum::response::IntoResponse;
+use mediator_app::Agent;
+use mediator_pages::{Audience, Page};
+use mediator_runtime::{PageCall, Runtime};
+use mediator_xml::Element;
+use percent_encoding::percent_decode_str;
+
+use super::activities::{activity_key, take_result};
+use super::request::{Caller, Posted, nothing_here};
+use super::{Outcome, Problem, Shared, detached};
+
+pub use self::head::Responder;
+
+/// A request for a page that is not a result.
+struct Visit {
+    runtime: Arc<Runtime>,
+    page: Arc<Page>,
+    agent: Option<Arc<Agent>>,
+    call: PageCall,
+    posted: Body,
+    flow: Vec<(String, String)>,
+}
+
+enum Body {
+    Empty,
+    /// Its fields have joined the parameters.
+    Form,
+    Xml(Element),
+}
+
+impl Body {
+    /// Adds to `call` what a page needs of the request's body.
+    fn read(posted: &Posted, call: &mut PageCall) -> Result<Self, Problem> {
+        if let Some(encoded) = posted.form() {
+            call.parameters.extend(form::fields(encoded, posted.charset())?);
+            return Ok(Self::Form);
+        }
+        let Some(text) = posted.text()? else { return Ok(Self::Empty) };
+        let root = Element::parse(&text)?;
+        call.posted_text = Some(text.into_owned());
+        Ok(Self::Xml(root))
+    }
+
+    fn root(&self) -> Option<&Element> {
+        if let Self::Xml(root) = self { Some(root) } else { None }
+    }
+}
+
+pub async fn serve(State(runtime): Shared, request: Request) -> Outcome {
+    let agent = Caller::identify(&runtime, request.headers())?;
+    let path = percent_decode_str(request.uri().path().trim_start_matches('/')).decode_utf8_lossy().into_owned();
+    let app = runtime.app();
+    let page = app.pages.get(&path).cloned();
+    if agent.is_none() && !page.as_ref().is_some_and(|page| matches!(page.audience(), Audience::Public)) {
+        return Err(Caller::missing());
+    }
+    let page = page.ok_or_else(nothing_here)?;
+    let is_post = match *request.method() {
+        Method::GET | Method::HEAD => false,
+        Method::POST => true,
+        _ => return Ok(([(ALLOW, "GET,HEAD,POST")], Problem::method_not_allowed()).into_response()),
+    };
+    let responder = Responder::new(&runtime, agent.as_ref(), request.headers());
+    let mut call = call(path, &request, &responder)?;
+    let posted =
+        if is_post { Body::read(&Posted::from_request(request, &runtime).await?, &mut call)? } else { Body::Empty };
+    if is_post && (page.puts_flow() || app.activity_pages.contains(&call.path)) {
+        let root = match posted {
+            Body::Form => return Err(Problem::unsupported_media_type("a form")),
+            Body::Empty => None,
+            Body::Xml(root) => Some(root),
+        };
+        let (agent, address) = (agent.ok_or_else(Caller::missing)?, call.parameters.clone());
+        return Box::pin(take_result(runtime, agent, root, &address, Some((call, responder)))).await;
+    }
+    Runtime::page_for(&app, agent.as_deref(), &call.path)?;
+    let visit = Visit { runtime, page, agent, call, posted, flow: Vec::new() };
+    match visit.answer(is_post, responder).await {
+        Err(problem) if problem.status() == StatusCode::METHOD_NOT_ALLOWED => {
+            Ok(([(ALLOW, "POST")], problem).into_response())
+        }
+        outcome => outcome,
+    }
+}
+
+fn call(path: String, request: &Request, responder: &Responder) -> Result<PageCall, Problem> {
+    let user_agent = request.headers().get(USER_AGENT).map(|value| String::from_utf8_lossy(value.as_bytes()));
+    Ok(PageCall {
+        path,
+        parameters: form::fields(request.uri().query().unwrap_or_default().as_bytes(), None)?,
+        posted_text: None,
+        user_agent: user_agent.unwrap_or_default().into_owned(),
+        browser: responder.browser(request.headers()),
+    })
+}
+
+impl Visit {
+    async fn answer(mut self, is_post: bool, responder: Responder) -> Outcome {
+        if self.page.reads_flow() {
+            let agent = self.agent.as_ref().ok_or_else(Caller::missing)?;
+            let key = activity_key(self.posted.root(), &self.call.parameters)?;
+            self.flow = Box::pin(self.runtime.flow_data(agent, &key)).await?;
+        }
+        if !(is_post && self.page.writes()) {
+            return stream::respond(self, responder).await;
+        }
+        let answer = detached(async move { self.runtime.write_page(&self.page, &self.request()).await }).await?;
+        responder.respond(answer.head, answer.body)
+    }
+
+    fn request(&self) -> mediator_pages::Request<'_> {
+        let request = self.call.request(self.agent.as_deref(), self.posted.root());
+        let posted = if matches!(self.posted, Body::Form) { mediator_pages::Posted::Form } else { request.posted };
+        mediator_pages::Request { posted, flow: &self.flow, ..request }
+    }
+}
