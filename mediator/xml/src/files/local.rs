@@ -23,7 +23,9 @@ impl LocalFiles {
 
 impl Files for LocalFiles {
     fn locate(&self, reference: &str, base: &str) -> Result<String, String> {
-        let target = resolve(reference, base)?;
+        // RFC 3986 lets a reference that repeats its base's scheme be relative, and old stylesheets rely on that.
+        let relative = reference.strip_prefix("file:").filter(|path| !path.starts_with('/'));
+        let target = resolve(relative.unwrap_or(reference), base)?;
         if let Some((folder, path)) = self.map.find(&target) {
             return Ok(below(folder, path).to_string_lossy().into_owned());
         }

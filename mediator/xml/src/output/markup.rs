@@ -146,10 +146,10 @@ impl<'s> Markup<'s> {
     }
 
     pub fn end_element(&mut self) {
-        let is_empty_xml = self.in_tag && self.open.last().is_some_and(|open| open.html.is_none());
-        if is_empty_xml {
+        let short_end = self.short_end();
+        if let Some(end) = short_end {
             self.in_tag = false;
-            self.out.push_str("/>");
+            self.out.push_str(end);
         }
         self.close_tag();
         let Some(&open) = self.open.last() else { return };
@@ -161,13 +161,23 @@ impl<'s> Markup<'s> {
         if let Some(layout) = &mut self.layout {
             layout.close(self.out.len());
         }
-        if !is_empty_xml && !open.html.is_some_and(Kind::is_void) {
+        if short_end.is_none() && !open.html.is_some_and(Kind::is_void) {
             self.out.push_str("</");
             self.out.push_str(&self.names[open.name..]);
             self.out.push('>');
         }
         self.names.truncate(open.name);
         self.open.pop();
+    }
+
+    /// How the open start tag ends if it is all of its element.
+    fn short_end(&self) -> Option<&'static str> {
+        let open = self.open.last().filter(|open| self.in_tag && open.html.is_none())?;
+        if !self.settings.has_xhtml_doctype() {
+            return Some("/>");
+        }
+        // XHTML is often read as HTML, where `<script/>` would stay open.
+        Kind::of(&self.names[open.name..]).is_void().then_some(" />")
     }
 
     pub fn text(&mut self, text: &str, escapes: bool) {

@@ -63,6 +63,10 @@ impl Settings {
         self.cdata_elements.iter().any(|(namespace, local)| local == name.local && namespace == name.namespace)
     }
 
+    pub(super) fn has_xhtml_doctype(&self) -> bool {
+        self.doctype_public.as_deref().is_some_and(|id| id.starts_with("-//W3C//DTD XHTML"))
+    }
+
     pub(super) fn write_declaration(&self, charset: Charset, out: &mut String) {
         let standalone = match self.standalone {
             Some(true) => " standalone=\"yes\"",

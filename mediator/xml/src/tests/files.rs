@@ -39,7 +39,7 @@ fn local_references_are_resolved_against_the_base() {
         ("c\\b%20%C3%A6%23.xsl", "100%25#/a.xsl", "100%25#/c/b æ#.xsl"),
         ("file:///x/b.xsl", "a.xsl", "/x/b.xsl"),
         ("FILE://localhost/x/b.xsl", "a.xsl", "/x/b.xsl"),
-        ("file:b.xsl", "a.xsl", "b.xsl"),
+        ("file:b.xsl", "x/a.xsl", "x/b.xsl"),
         ("https://HOST/lib/x/b.xsl", "a.xsl", "/usr/lib/x/b.xsl"),
     ] {
         assert_eq!(files.locate(reference, base).as_deref(), Ok(location), "{reference} in {base}");

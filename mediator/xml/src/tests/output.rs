@@ -77,6 +77,12 @@ fn the_doctype_comes_right_before_the_first_element() {
 }
 
 #[test]
+fn xhtml_can_be_read_as_html() {
+    let settings = Settings { doctype_public: Some("-//W3C//DTD XHTML 1.0 Strict//EN".into()), ..bare() };
+    assert_eq!(written(&settings, "<p><script/><br/><br>x</br></p>"), "<p><script></script><br /><br>x</br></p>");
+}
+
+#[test]
 fn settings_that_would_break_a_header_or_the_doctype_are_refused() {
     let typed = |media_type: &str| Settings { media_type: Some(media_type.into()), ..encoded("latin1") };
     let content_type = serialize(&typed("text/csv;Charset=x; header=\"a b\""), "").unwrap().content_type;
