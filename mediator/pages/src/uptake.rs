@@ -14,7 +14,7 @@ pub struct Uptake {
     writes: Vec<Arc<Write>>,
     /// Some action picks what it wants from a document of any shape.
     reads: bool,
-    /// Some action copies the document to the output.
+    /// Some action copies the document to the output, or shows it to a plugin.
     shows: bool,
 }
 
@@ -24,7 +24,7 @@ impl Uptake {
             // Its actions count one by one.
             Action::IncludePage(_) => return,
             Action::Write(write) => self.add_write(write),
-            Action::IncludePosted(_) => self.shows = true,
+            Action::IncludePosted(_) | Action::Plugin(_) => self.shows = true,
             _ => {}
         }
         self.reads |= action.needs().reads_posted;

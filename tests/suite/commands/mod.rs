@@ -2,5 +2,6 @@
 
 mod check;
 mod first_steps;
+mod page;
 mod reload;
 mod serve;

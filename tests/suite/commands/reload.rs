@@ -152,3 +152,38 @@ fn a_removed_page_still_takes_the_results_that_need_it(setup: Setup) {
     server.client("manager").complete(REVIEW, &approval().document(note(1, "kept"))).expect(200);
     assert_eq!(notes(&server), ["1|kept|plain"]);
 }
+
+fn sheet(content: &str) -> String {
+    format!("<xsl:stylesheet version='1.0' xmlns:xsl='http://www.w3.org/1999/XSL/Transform'>{content}</xsl:stylesheet>")
+}
+
+#[test]
+fn imports_are_watched_wherever_they_lie_and_the_last_good_ones_serve() {
+    let mapped = tempfile::TempDir::new().unwrap();
+    let variable = |name: &str, value: &str| sheet(&format!("<xsl:variable name='{name}'>{value}</xsl:variable>"));
+    fs::write(mapped.path().join("b.xsl"), variable("b", "b1")).unwrap();
+    let main = |module: &str| {
+        sheet(&format!(
+            "<xsl:import href='{module}'/><xsl:import href='http://example.invalid/x/b.xsl'/><xsl:output method='text'/>\
+             <xsl:template match='/'><xsl:value-of select=\"concat($a, $b, document('{module}'))\"/></xsl:template>"
+        ))
+    };
+    let urls =
+        toml::Table::from_iter([("http://example.invalid/x/".to_owned(), mapped.path().to_str().unwrap().into())]);
+    let app = App::new(Setup::SQLITE)
+        .set("stylesheets.urls", urls)
+        .file("pages/a.xsql", "<?xml-stylesheet type='text/xsl' href='main.xsl'?><page/>")
+        .file("pages/main.xsl", main("../lib/a.xsl"))
+        .file("lib/a.xsl", variable("a", "a1"));
+    let server = app.serve();
+    edit(&server, REFUSED, |app| app.file("lib/a.xsl", "<broken"));
+    assert_eq!(server.admin().get("/a.xsql").expect(200).body, "a1b1a1");
+    app.write("lib/a.xsl", variable("a", "a2"));
+    await_answer(&server, "a", "a2b1a2");
+    fs::write(mapped.path().join("b.xsl"), variable("b", "b2")).unwrap();
+    await_answer(&server, "a", "a2b2a2");
+
+    edit(&server, REFUSED, |app| app.file("pages/main.xsl", main("../not/yet/a.xsl")));
+    app.write("not/yet/a.xsl", variable("a", "a3"));
+    await_answer(&server, "a", "a3b2a3");
+}

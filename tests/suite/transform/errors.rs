@@ -16,7 +16,10 @@ fn missing_files_are_named() {
 fn every_fault_of_a_stylesheet_is_shown_with_its_line() {
     let main = format!("<xsl:import href='lib/a.xsl'/>\n{}", on_root("\n<xsl:valueof select='.'/>"));
     let folder = Folder::new(&main, "<a/>").with("lib/a.xsl", stylesheet(&on_root(&value_of("1 +"))));
-    assert_mentions(&folder.failure(), &["main.xsl:4:1: error", "4 | <xsl:valueof select='.'/></xsl:template>\n", "lib/a.xsl:2:"]);
+    assert_mentions(
+        &folder.failure(),
+        &["main.xsl:4:1: error", "4 | <xsl:valueof select='.'/></xsl:template>\n", "lib/a.xsl:2:"],
+    );
 }
 
 #[test]

@@ -24,7 +24,7 @@ const INDEXES: [&str; 7] = [
     "mediator_history_step",
 ];
 
-/// Runs each statement of the crate, with values that differ by `n`.
+/// Runs each statement of the crate but `definitions_in_use`, which scans, with values that differ by `n`.
 async fn run_everything(session: &mut Session<'_>, n: i64) {
     let wfid = n.to_string();
     let full = Change {
@@ -41,6 +41,7 @@ async fn run_everything(session: &mut Session<'_>, n: i64) {
     };
     let id = write(session, Write::Create { new: named(&wfid), change: full }).await;
     Write::Definition { version: wfid.clone(), body: vec![] }.start(session).await.unwrap();
+    Write::Key { name: "one", secret: vec![] }.start(session).await.unwrap();
     write(session, Write::Hold { id, revision: 1, hold: hold(&wfid) }).await;
     write(session, Write::Mark { id, token: wfid.clone(), at: n, wake_at: None, incident: None }).await;
     write(session, Write::Commit { id, guard: held(&wfid, true), change: change(n) }).await;
@@ -50,6 +51,7 @@ async fn run_everything(session: &mut Session<'_>, n: i64) {
     Write::Commit { id, guard: held(&wfid, false), change: change(n) }.start(session).await.unwrap();
 
     read::definition(session, &wfid).await.unwrap();
+    read::key(session, &wfid).await.unwrap();
     read::free_revision(session, "Order", &wfid).await.unwrap();
     read::instance(session, "Order", &wfid).await.unwrap();
     read::held(session).await.unwrap();

@@ -4,10 +4,12 @@ mod bundle;
 mod check;
 mod demo;
 mod new;
+mod page;
 mod reload;
 mod serve;
 mod transform;
 
+use std::env;
 use std::error::Error;
 use std::io::{self, Write};
 use std::net::{SocketAddr, ToSocketAddrs};
@@ -15,6 +17,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
+use tracing::level_filters::LevelFilter;
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
@@ -49,6 +52,8 @@ enum Command {
         /// The folder that holds mediator.toml
         app: PathBuf,
     },
+    /// Run one page of an app to standard output
+    Page(page::Arguments),
     /// Serve an app over HTTP
     #[command(after_help = "MEDIATOR_LOG sets the log level: off, error, warn, info (the default), debug or trace.")]
     Serve {
@@ -73,6 +78,7 @@ pub fn run() -> ExitCode {
         Command::Check { app } => return check::run(&app),
         Command::Demo { name, server, dir } => demo::run(name, server.listen, dir),
         Command::New { dir } => new::run(&dir),
+        Command::Page(arguments) => page::run(arguments),
         Command::Serve { app, server } => serve::run(&app, server.listen, |_| String::new()),
         Command::Transform(arguments) => return transform::run(arguments),
     };
@@ -88,6 +94,33 @@ pub fn run() -> ExitCode {
 fn resolve(address: &str) -> Result<SocketAddr> {
     let found = address.to_socket_addrs().ok().and_then(|mut addresses| addresses.next());
     found.ok_or_else(|| format!("expected a known host and a port, such as {DEFAULT_ADDRESS}").into())
+}
+
+fn parameter(argument: &str) -> std::result::Result<(String, String), &'static str> {
+    match argument.split_once('=') {
+        Some((name, value)) if !name.is_empty() => Ok((name.to_owned(), value.to_owned())),
+        _ => Err("expected a name, `=` and a value"),
+    }
+}
+
+fn start_logging() -> Result<()> {
+    let level = match env::var("MEDIATOR_LOG").unwrap_or_default().as_str() {
+        "" => LevelFilter::INFO,
+        level => level.parse().map_err(|_| "MEDIATOR_LOG must be off, error, warn, info, debug or trace")?,
+    };
+    // The subscriber reports its own errors with `eprintln!`, which panics if standard error is closed.
+    let subscriber = tracing_subscriber::fmt().log_internal_errors(false);
+    subscriber.with_writer(io::stderr).with_max_level(level).with_target(false).try_init()
+}
+
+fn write_out(bytes: &[u8]) -> io::Result<()> {
+    let mut stdout = io::stdout();
+    stdout.write_all(bytes).and_then(|()| stdout.flush())
+}
+
+/// A reader that stops early, as `head` does, has what it wanted.
+fn unless_pipe_closed(error: io::Error) -> io::Result<()> {
+    if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) }
 }
 
 /// Unlike `print!`, carries on when nobody reads the stream any more, as in `mediator check . | head`.

@@ -1,6 +1,6 @@
 //! `mediator transform`.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use mediator_diagnostic::{Diagnostic, Place};
 use mediator_xml::{Flattened, LocalFiles};
 use mediator_xslt::{Failure, Input, Limits, Options, Stylesheet, TransformError};
 
-use super::{check, show};
+use super::{check, parameter, show, unless_pipe_closed, write_out};
 
 /// What messages call the document `-`. References in it start at the current folder.
 const STANDARD_INPUT: &str = "<stdin>";
@@ -29,21 +29,12 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> ExitCode {
-    match transform(arguments).map(|result| write_out(&result)) {
+    match transform(arguments).map(|result| write_out(&result).or_else(unless_pipe_closed)) {
         Ok(Ok(())) => return ExitCode::SUCCESS,
         Ok(Err(error)) => show(io::stderr(), &format!("error: cannot write the result: {error}\n")),
         Err(diagnostics) => report(&diagnostics),
     }
     ExitCode::FAILURE
-}
-
-/// A reader that stops early, as `head` does, has what it wanted.
-fn write_out(result: &[u8]) -> io::Result<()> {
-    let mut stdout = io::stdout();
-    match stdout.write_all(result).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        outcome => outcome,
-    }
 }
 
 fn transform(arguments: Arguments) -> Result<Vec<u8>, Vec<Diagnostic>> {
@@ -83,13 +74,6 @@ fn diagnostic(error: TransformError) -> Diagnostic {
 
 fn report(diagnostics: &[Diagnostic]) {
     show(io::stderr(), &check::report(Path::new(""), diagnostics));
-}
-
-fn parameter(argument: &str) -> Result<(String, String), &'static str> {
-    match argument.split_once('=') {
-        Some((name, value)) if !name.is_empty() => Ok((name.to_owned(), value.to_owned())),
-        _ => Err("expected a name, `=` and a value"),
-    }
 }
 
 fn mapping(argument: &str) -> Result<(String, PathBuf), String> {
