@@ -238,7 +238,7 @@ typedef struct MediatorReply {
   // From `describe`.
   const struct MediatorTable *table;
   // Null, or the plugin's own number for the type of each column of the last outcome. With
-  // `MEDIATOR_LIKE_POSTGRES` it is the OID.
+  // `MEDIATOR_LIKE_POSTGRES` it is the OID, and with `MEDIATOR_LIKE_SQLITE` 256 times the kind plus the scale.
   const uint32_t *types;
 } MediatorReply;
 

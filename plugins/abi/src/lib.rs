@@ -228,7 +228,7 @@ pub struct Reply {
     /// From `describe`.
     pub table: *const Table,
     /// Null, or the plugin's own number for the type of each column of the last outcome. With
-    /// `MEDIATOR_LIKE_POSTGRES` it is the OID.
+    /// `MEDIATOR_LIKE_POSTGRES` it is the OID, and with `MEDIATOR_LIKE_SQLITE` 256 times the kind plus the scale.
     pub types: *const u32,
 }
 

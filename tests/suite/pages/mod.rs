@@ -1,16 +1,32 @@
 //! Pages over HTTP. The crate `mediator-pages` tests each attribute of each action.
 
+mod column_types;
 mod errors;
 mod flow;
 mod handlers;
+mod nested;
+mod query_attributes;
 mod reading;
+mod sql_parameters;
 mod streaming;
 mod writing;
 
-use mediator_tests::Xml;
+use mediator_tests::{Server, Xml};
 
 fn query(sql: &str) -> String {
     format!("<xsql:query>{sql}</xsql:query>")
+}
+
+/// A query that yields its columns without elements around them.
+fn cells(attributes: &str, sql: &str) -> String {
+    format!("<xsql:query rowset-element='' row-element='' {attributes}>{sql}</xsql:query>")
+}
+
+/// What stands in the root `<page>` of the answer.
+#[track_caller]
+fn content(server: &Server, path: &str) -> String {
+    let page = server.admin().get(path).expect(200);
+    page.body.split_once("<page>").unwrap().1.trim_end().strip_suffix("</page>").unwrap().to_owned()
 }
 
 /// A page whose root is its only action, so that `schemas/pages.xsd` describes the whole output.

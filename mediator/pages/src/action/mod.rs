@@ -5,7 +5,7 @@ mod ctrl_put;
 mod flow_param;
 mod include;
 mod plugin;
-mod query;
+pub(crate) mod query;
 pub(crate) mod setter;
 pub(crate) mod write;
 

@@ -116,7 +116,12 @@ impl Content {
         }
         match element.tag_name().namespace() {
             Some(XSQL) if element.tag_name().name() == "if-param" => self.add_conditional(compiler, element),
-            Some(XSQL) => self.add_action(compiler, element),
+            Some(XSQL) => {
+                let [before, after] = crate::action::query::strays(element);
+                before.into_iter().for_each(|stray| self.add_element(compiler, stray));
+                self.add_action(compiler, element);
+                after.into_iter().for_each(|stray| self.add_element(compiler, stray));
+            }
             Some(MEDIATOR) if listed::is_declaration(element) => {}
             Some(MEDIATOR) => {
                 let message = format!("there is no element `{}`", written_name(element));

@@ -1,10 +1,13 @@
 //! What a query's attributes say about its output.
 
+use std::borrow::Cow;
+
 use mediator_xml::roxmltree::Node;
 use mediator_xml::{escape_name, is_name};
 
 use crate::compile::{Compiler, plain_attribute};
 use crate::date_pattern::DatePattern;
+use crate::embed::Embedding;
 use crate::nest::{self, Group};
 use crate::parameter::{Choice, Parameters};
 use crate::parsed::Parsed;
@@ -41,6 +44,7 @@ pub(crate) struct Format {
     groups: Vec<Group>,
     /// The default namespace around the query.
     namespace: String,
+    embedding: Embedding,
 }
 
 /// Absent for the default, and empty for none.
@@ -54,9 +58,10 @@ pub(crate) struct Style<'a> {
     pub id_column: Option<&'a str>,
     pub marks_nulls: bool,
     pub has_schema: bool,
-    pub dates: Option<std::borrow::Cow<'a, DatePattern>>,
+    pub dates: Option<Cow<'a, DatePattern>>,
     pub groups: &'a [Group],
     pub namespace: &'a str,
+    pub embedding: Embedding,
     case: Option<TagCase>,
     /// The query, if the names that it does not quote are put in upper case.
     folded: Option<&'a Sql>,
@@ -91,6 +96,7 @@ impl Format {
             ),
             groups: groups.unwrap_or_default(),
             namespace: namespace.unwrap_or_default().to_owned(),
+            embedding: Embedding::compile(query),
         }
     }
 
@@ -116,6 +122,7 @@ impl Format {
             dates: self.dates.get(parameters)?,
             groups: &self.groups,
             namespace: &self.namespace,
+            embedding: self.embedding,
             case,
             folded,
         })

@@ -5,7 +5,7 @@ mod layout;
 mod schema;
 mod values;
 
-use mediator_sources::{Batch, Family};
+use mediator_sources::{Batch, ErrorKind, Source, SourceError};
 
 pub(crate) use self::format::{Format, Style, TagCase};
 use self::layout::Row;
@@ -15,31 +15,33 @@ use crate::sql::Selected;
 /// Holds the schema and the rows that it describes.
 const DOCUMENT: &str = "DOCUMENT";
 
-/// Writes one result. Plain rows cost no allocation. A failure's message is fit for the client.
+/// Writes one result. Plain rows cost no allocation.
 pub(crate) struct RowsetWriter<'a> {
     style: &'a Style<'a>,
-    family: Family,
+    source: &'a Source,
     row: Row,
     values: Values<'a>,
     has_rows: bool,
 }
 
 impl<'a> RowsetWriter<'a> {
-    pub fn new(style: &'a Style<'a>, family: Family, columns: &[Selected]) -> Result<Self, String> {
-        let row = Row::outermost(style, columns)?;
-        Ok(Self { style, family, row, values: Values::new(style, family), has_rows: false })
+    pub fn new(style: &'a Style<'a>, source: &'a Source, columns: &[Selected]) -> Result<Self, SourceError> {
+        let row = Row::outermost(style, columns).map_err(|message| failure(source, message))?;
+        Ok(Self { style, source, row, values: Values::new(style, source.dialect().family()), has_rows: false })
     }
 
     pub fn has_rows(&self) -> bool {
         self.has_rows
     }
 
-    pub fn row(&mut self, out: &mut String, batch: &Batch, row: usize, number: i64) -> Result<(), String> {
+    pub fn row(&mut self, out: &mut String, batch: &Batch, row: usize, number: i64) -> Result<(), SourceError> {
         if !self.has_rows {
             self.start(out, ">");
             self.has_rows = true;
         }
-        self.values.row(out, &self.row, &|column| batch.value(row, column), number, false)
+        self.values
+            .row(out, &self.row, &|column| batch.value(row, column), number, false)
+            .map_err(|message| failure(self.source, message))
     }
 
     pub fn finish(self, out: &mut String) {
@@ -55,10 +57,14 @@ impl<'a> RowsetWriter<'a> {
 
     fn start(&self, out: &mut String, tag_end: &str) {
         if self.style.has_schema {
-            out.extend(["<", DOCUMENT, ">", &schema::of(self.style, self.family, &self.row)]);
+            out.extend(["<", DOCUMENT, ">", &schema::of(self.style, self.source.dialect().family(), &self.row)]);
         }
         if let Some(rowset) = self.style.rowset {
             out.extend(["<", rowset, tag_end]);
         }
     }
+}
+
+fn failure(source: &Source, message: String) -> SourceError {
+    SourceError::new(ErrorKind::Other, source.name(), message)
 }

@@ -60,7 +60,7 @@ impl Schema<'_> {
         }
         for attribute in &row.attributes {
             self.out.start("xs:attribute").attribute("name", &attribute.name);
-            self.simple_type(&attribute.column, false);
+            self.simple_type(&attribute.column);
             self.out.end();
         }
         self.out.end();
@@ -102,7 +102,7 @@ impl Schema<'_> {
     fn type_of(&mut self, cell: &Cell) {
         match &cell.content {
             Content::Rows(row) => return self.rows(row),
-            Content::Scalar(column) if !self.style.marks_nulls => return self.simple_type(column, false),
+            Content::Scalar(column) if !self.style.marks_nulls => return self.simple_type(column),
             Content::Scalar(column) => return self.nullable_scalar(column),
             Content::Record(cells) | Content::Group(cells) => {
                 self.out.start("xs:complexType");
@@ -140,10 +140,10 @@ impl Schema<'_> {
         }
     }
 
-    fn simple_type(&mut self, column: &Column, may_be_empty: bool) {
+    fn simple_type(&mut self, column: &Column) {
         match self.types_of(column) {
-            (name, None) => drop(self.out.attribute("type", name)),
-            _ => self.union(column, may_be_empty),
+            (name, None) => _ = self.out.attribute("type", name),
+            _ => self.union(column, false),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Writes rows and their values. A value is a `part` if it was taken out of another, and so is in the database's spelling.
+//! Writes rows and their values. A `part` was taken out of another value, and so is in the database's spelling.
 
 use std::fmt::Write;
 
@@ -9,20 +9,19 @@ use mediator_xml::escape_text;
 use super::format::Style;
 use super::layout::{Cell, Content, Row};
 use crate::content::push_attribute;
-use crate::date_pattern::DatePattern;
+use crate::embed::Embedding;
 
 pub(super) struct Values<'a> {
     family: Family,
-    marks_nulls: bool,
-    dates: Option<&'a DatePattern>,
+    style: &'a Style<'a>,
     respelt: String,
     date: String,
 }
 
 impl<'a> Values<'a> {
-    pub fn new(style: &'a Style, family: Family) -> Self {
+    pub fn new(style: &'a Style<'a>, family: Family) -> Self {
         let (respelt, date) = Default::default();
-        Self { family, marks_nulls: style.marks_nulls, dates: style.dates.as_deref(), respelt, date }
+        Self { family, style, respelt, date }
     }
 
     pub fn row<'v>(
@@ -71,7 +70,7 @@ impl<'a> Values<'a> {
                 }
                 (_, Some(text)) => self.element(out, cell, text)?,
                 (Content::Rows(_), None) => self.element(out, cell, "")?,
-                (_, None) if self.marks_nulls => push_null(out, cell),
+                (_, None) if self.style.marks_nulls => push_null(out, cell),
                 (_, None) => {}
             }
         }
@@ -85,7 +84,7 @@ impl<'a> Values<'a> {
             self.family.write_part(&mut self.respelt, text, column).ok_or_else(|| unreadable(&column.name))?;
             text = &self.respelt;
         }
-        let Some(pattern) = self.dates.filter(|_| is_dated(column)) else { return Ok(text) };
+        let Some(pattern) = self.style.dates.as_deref().filter(|_| is_dated(column)) else { return Ok(text) };
         self.date.clear();
         pattern.write(text, &mut self.date);
         Ok(&self.date)
@@ -96,7 +95,7 @@ impl<'a> Values<'a> {
         out.push_str(&cell.start);
         match &cell.content {
             Content::Scalar(column) => escape_text(out, self.text(text, column, true)?),
-            Content::Xml => push_xml(out, cell, text)?,
+            Content::Xml => push_xml(out, cell, text, self.style.embedding)?,
             // Items would not tell that the array does not start at 1.
             Content::Array { .. } if text.starts_with('[') => escape_text(out, text),
             Content::Array { item, delimiter } => {
@@ -154,13 +153,20 @@ fn push_null(out: &mut String, cell: &Cell) {
 }
 
 /// PostgreSQL lets through what cannot stand inside an element, such as a DOCTYPE or an undeclared prefix.
-fn push_xml(out: &mut String, cell: &Cell, xml: &str) -> Result<(), String> {
+fn push_xml(out: &mut String, cell: &Cell, xml: &str, embedding: Embedding) -> Result<(), String> {
     let declaration = xml.strip_prefix("<?xml").filter(|rest| rest.starts_with(char::is_whitespace));
     let content = declaration.and_then(|rest| rest.split_once("?>")).map_or(xml, |(_, content)| content);
-    mediator_xml::parse(&[&cell.start, content, &cell.end].concat()).map_err(|error| {
+    let wrapped = [&cell.start, content, &cell.end].concat();
+    let document = mediator_xml::parse(&wrapped).map_err(|error| {
         format!("the XML in `{}` cannot be embedded: {}; cast it to text", cell.name, error.message)
     })?;
-    out.push_str(content);
+    let mut copied = cell.start.len();
+    for element in document.root_element().children().filter(|child| child.is_element()) {
+        out.push_str(&wrapped[copied..element.range().start]);
+        embedding.push_element(out, element);
+        copied = element.range().end;
+    }
+    out.push_str(&wrapped[copied..wrapped.len() - cell.end.len()]);
     Ok(())
 }
 

@@ -135,9 +135,11 @@ impl<'a> Renderer<'a> {
         // After quote-array-values, the items are text however they look.
         let are_quoted =
             !parameter.is_array() && self.parameters.get(parameter).is_some_and(|list| list.starts_with('\''));
+        // PostgreSQL gives each the type of what it is compared with. Numbers would each be tried in vain against text.
+        let are_text = are_quoted || self.source.dialect().family() == Family::Postgres;
         for (position, item) in items.iter().enumerate() {
             sql.push_str(if position == 0 { "" } else { "," });
-            self.push_value(sql, bare_value(item, are_quoted), Cast::None);
+            self.push_value(sql, bare_value(item, are_text), Cast::None);
         }
         Ok(())
     }

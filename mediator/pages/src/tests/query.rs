@@ -188,3 +188,21 @@ async fn sqlite_compares_a_printed_time_through_datetime() {
         assert_eq!(found, "<at>2021-01-01T00:00:00</at>", "{from}");
     }
 }
+
+#[tokio::test]
+async fn no_arrangement_of_cursors_and_lists_panics() {
+    let pieces: Vec<&str> = "cursor(select|cursor(select id) c|cursor(select * from orders) as d|select|with|distinct|on|(|)|[|]|,|,|*|id|as|\
+        \"x\"|from|from customers|where|union|order by|not|in ({@p[]})|{@p}|;"
+        .split('|')
+        .collect();
+    let (shop, mut answered) = (Shop::open("sqlite", "shop.db".to_owned(), None).await, 0);
+    for seed in 0..10_000 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let sql: Vec<_> = (0..random.usize(..9)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        let text = format!("<xsql:query NS connection='shop'>select {} from customers</xsql:query>", sql.join(" "));
+        if let Ok(page) = super::compile(&text) {
+            answered += usize::from(shop.get(&page, &[]).await.is_ok());
+        }
+    }
+    assert!(answered > 100, "only {answered} were valid");
+}

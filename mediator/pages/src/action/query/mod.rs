@@ -2,13 +2,16 @@
 
 mod ref_cursor;
 
-use mediator_sources::{ErrorKind, SourceError};
+use std::ops::Range;
+
+use mediator_sources::Rows;
 use mediator_xml::roxmltree::Node;
 
 use super::{check_shared, refuse_as_root};
 use crate::XSQL;
 use crate::compile::{Compiler, is_content, is_root, plain_attribute};
 use crate::needs::Needs;
+use crate::output::Chunks;
 use crate::parsed::Parsed;
 use crate::rowset::{Format, RowsetWriter};
 use crate::run::{PageError, Run};
@@ -83,7 +86,7 @@ fn fallback<'a, 'input>(query: Node<'a, 'input>) -> Option<Node<'a, 'input>> {
     query.children().find(|child| child.has_tag_name(NO_ROWS_QUERY))
 }
 
-/// The actions that stand in a query, before its SQL and after it. They run as if they stood before and after the query.
+/// The actions that stand in a query, before its SQL and after it. They run before and after the query.
 pub(crate) fn strays<'a, 'input>(action: Node<'a, 'input>) -> [Vec<Node<'a, 'input>>; 2] {
     let is_query = ["query", "ref-cursor-function"].contains(&action.tag_name().name());
     let is_sql = |node: Node| node.is_text() && node.text().is_some_and(|text| !text.trim().is_empty());
@@ -142,32 +145,15 @@ impl Attempt {
         let style = self.format.style(&run.parameters, source.upper_cases_names().then_some(&self.sql))?;
         let row_is_root = is_root && style.rowset.is_none() && !style.has_schema;
         let mut cursor = None;
-        let (mut rows, columns) = if self.is_call {
+        let (rows, columns) = if self.is_call {
             let opened =
                 cursor.insert(Box::pin(ref_cursor::open(&self.sql, &mut run.connection, &run.parameters)).await?);
             Box::pin(opened.fetch(&mut run.connection, limit)).await?
         } else {
             self.sql.select(&mut run.connection, &run.parameters, limit).await?
         };
-        let failed = |message| SourceError::new(ErrorKind::Other, source.name(), message);
-        let mut writer = RowsetWriter::new(&style, source.dialect().family(), &columns).map_err(failed)?;
-        let (mut number, last) = (0, limit.unwrap_or(i64::MAX));
-        while number < last
-            && let Some(batch) = rows.next().await?
-        {
-            for row in 0..batch.len() {
-                number += 1;
-                if number <= skip || number > last {
-                    continue;
-                }
-                if row_is_root && writer.has_rows() {
-                    return Err(not_one_row("several rows"));
-                }
-                run.out.send_if_full().await?;
-                writer.row(&mut run.out.text, &batch, row, number).map_err(failed)?;
-            }
-        }
-        drop(rows);
+        let mut writer = RowsetWriter::new(&style, &source, &columns)?;
+        write_rows(rows, skip..limit.unwrap_or(i64::MAX), &mut writer, row_is_root, &mut run.out).await?;
         if let Some(cursor) = cursor {
             Box::pin(cursor.close(&mut run.connection)).await?;
         }
@@ -179,6 +165,32 @@ impl Attempt {
         }
         Ok(found)
     }
+}
+
+/// Writes the rows at the `wanted` positions, which count from 0.
+async fn write_rows(
+    mut rows: Rows<'_>,
+    wanted: Range<i64>,
+    writer: &mut RowsetWriter<'_>,
+    row_is_root: bool,
+    out: &mut Chunks<'_>,
+) -> Result<(), PageError> {
+    let mut position = 0;
+    while position < wanted.end
+        && let Some(batch) = rows.next().await?
+    {
+        for row in 0..batch.len() {
+            if wanted.contains(&position) {
+                if row_is_root && writer.has_rows() {
+                    return Err(not_one_row("several rows"));
+                }
+                out.send_if_full().await?;
+                writer.row(&mut out.text, &batch, row, position + 1)?;
+            }
+            position += 1;
+        }
+    }
+    Ok(())
 }
 
 fn not_one_row(found: &str) -> PageError {
