@@ -12,6 +12,7 @@ const BYTES_PER_WORK: usize = 16;
 
 pub struct Budget {
     limits: Limits,
+    memory_limit: usize,
     started: Instant,
     work: Cell<u64>,
     depth: Cell<usize>,
@@ -24,7 +25,7 @@ pub struct Budget {
 impl Budget {
     pub fn new(limits: Limits) -> Self {
         let (work, depth, held, kept) = Default::default();
-        Self { limits, started: Instant::now(), work, depth, held, kept }
+        Self { limits, memory_limit: limits.memory(), started: Instant::now(), work, depth, held, kept }
     }
 
     #[inline]
@@ -105,9 +106,9 @@ impl Budget {
 
     #[inline]
     fn check_memory(&self) -> Result {
-        let limit = self.limits.memory_bytes();
+        let limit = self.memory_limit;
         let fits = self.held.get() + self.kept.get() <= limit;
-        if fits { Ok(()) } else { Err(too_many_bytes("variables, keys and documents take more memory", limit)) }
+        if fits { Ok(()) } else { Err(too_many_bytes("the transformation takes more memory", limit)) }
     }
 }
 

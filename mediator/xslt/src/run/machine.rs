@@ -9,6 +9,9 @@ use super::templates::Invocation;
 use crate::program::{Branch, ForEach, Instruction, Operation, Site};
 use crate::{Failure, with_stack};
 
+/// Roughly. The limit on depth counts only templates, each of which can nest hundreds of bodies.
+const STACK_BYTES_PER_BODY: usize = 512;
+
 pub struct Machine<'r, 't> {
     pub run: &'r Run<'t>,
     /// The local variables of all templates that are under way.
@@ -52,6 +55,7 @@ impl<'r, 't> Machine<'r, 't> {
     /// Executes a body. The variables that it binds end with it.
     pub fn execute(&mut self, body: &'t [Instruction], context: &Context<'t>, out: &mut Output<'t>) -> Result {
         let (variables, held) = (self.variables.len(), self.run.budget.held());
+        self.run.budget.hold(STACK_BYTES_PER_BODY)?;
         for Instruction { site, operation } in body {
             let outcome = with_stack(|| self.perform(operation, *site, context, out));
             outcome.and_then(|()| self.account(out)).map_err(|fault| fault.at(*site))?;

@@ -39,8 +39,8 @@ impl<'t> Scopes<'t> {
 
     #[inline]
     pub fn binds(&self, prefix: &str, namespace: &str) -> bool {
-        match self.bindings.iter().rfind(|(declared, _)| declared == prefix) {
-            Some((_, bound)) => *bound == namespace,
+        match self.bindings.iter().rfind(|(declared, _)| same(declared, prefix)) {
+            Some((_, bound)) => same(bound, namespace),
             None => namespace.is_empty() || namespace == XML,
         }
     }
@@ -79,4 +79,10 @@ impl<'t> Scopes<'t> {
         let candidates = self.bindings.iter().rev().filter(|(prefix, bound)| *bound == namespace && !prefix.is_empty());
         candidates.map(|(prefix, _)| &**prefix).find(|prefix| self.binds(prefix, namespace))
     }
+}
+
+/// Prefixes and namespaces are mostly empty, and `==` calls `memcmp` even then.
+#[inline]
+fn same(a: &str, b: &str) -> bool {
+    a.len() == b.len() && (a.is_empty() || a == b)
 }

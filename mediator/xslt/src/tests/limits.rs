@@ -1,7 +1,8 @@
 use super::*;
 use crate::Failure;
 
-const SMALL: Limits = Limits { time: Duration::from_secs(600), output_bytes: 100_000, depth: 50 };
+const SMALL: Limits =
+    Limits { time: Duration::from_secs(600), output_bytes: 100_000, memory_bytes: 400_000, depth: 50 };
 
 /// Starts the template `t`, whose parameter `p` is the document's text.
 fn recursion(body: &str) -> Stylesheet {
@@ -61,9 +62,10 @@ fn output_is_bounded() {
 
 #[test]
 fn memory_is_bounded() {
-    let deep = Limits { depth: 10_000, ..SMALL };
+    let nested = format!("{}{}!{}", "<x:if test='1'>".repeat(200), again("1"), "</x:if>".repeat(200));
+    exceeds(&recursion(&nested), SMALL, "more memory");
     exceeds(&recursion(&again("concat($p, $p)")), SMALL, "more memory");
-    exceeds(&recursion(&(again("concat($p, 1234567890)") + "!")), deep, "more memory");
+    exceeds(&recursion(&(again(&format!("concat($p, \"{}\")", "-".repeat(1000))) + "!")), SMALL, "more memory");
     exceeds(
         &recursion(&format!(
             "<x:variable name='v'><a/><x:copy-of select='$p'/><x:copy-of select='$p'/></x:variable>{}",
@@ -73,8 +75,8 @@ fn memory_is_bounded() {
         "more memory",
     );
     exceeds(
-        &recursion(&format!("<x:variable name='v'>{}{}</x:variable>", "-".repeat(100), again("1"))),
-        deep,
+        &recursion(&format!("<x:variable name='v'>{}{}</x:variable>", "-".repeat(20_000), again("1"))),
+        SMALL,
         "more memory",
     );
 }
