@@ -46,6 +46,9 @@ impl Pages {
         for (name, page) in &self.0 {
             let Some(page) = page else { continue };
             problems.extend(if activity_pages.contains(name) { chosen_source(page) } else { no_audience(name, page) });
+            if activity_pages.contains(name) || page.puts_flow() {
+                problems.extend(page.unfit_for_results().cloned());
+            }
             for (path, included, place) in page.includes() {
                 if activity_pages.contains(path) {
                     let message = format!("`{path}` runs only for the results of the activities that name it");

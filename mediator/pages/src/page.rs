@@ -125,6 +125,11 @@ impl Page {
         self.needs.puts_flow
     }
 
+    /// The errors that the page, or one that it includes, has if it can run for an activity's result.
+    pub fn unfit_for_results(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.uptake.unfit_for_results()
+    }
+
     /// What the page takes of a posted document if all its actions run.
     pub fn uptake(&self) -> &Uptake {
         &self.uptake

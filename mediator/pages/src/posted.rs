@@ -1,51 +1,66 @@
-//! Whether pages insert all of a posted element. What they would pass over is refused, never dropped.
+//! Whether pages write all of a posted element. What they would pass over is refused, never dropped.
 
-use mediator_xml::{Element, Node};
+use mediator_xml::Element;
 
-use crate::action::write::{Write, is_row};
+use crate::action::write::{Rows, Write, holder_of_rows, stray};
+use crate::parameter::Parameters;
 use crate::run::PageError;
 
-/// Whether these actions, between them, insert all that is in a plain document or a child of `business-data`.
+/// Whether these actions, between them, take all that is in a plain document or a child of `business-data`.
 ///
 /// False if it is not meant for them. If it is, the error names what they would leave.
 pub(crate) fn consumes(writes: &[&Write], element: &Element) -> Result<bool, PageError> {
-    let inserts: Vec<_> = writes.iter().copied().filter(|it| it.takes_from(element)).collect();
-    if inserts.is_empty() {
-        return Ok(false);
+    let actions = writes.iter().filter_map(|write| if let Write::Rows(rows) = write { Some(&**rows) } else { None });
+    let actions: Vec<_> = actions.filter(|action| action.takes_from(element)).collect();
+    let Some(first) = actions.first() else { return Ok(false) };
+    if actions.iter().any(|action| action.transforms()) {
+        return Ok(true);
     }
+    let is_row = |element: &Element| actions.iter().any(|action| action.layout.is_row(element));
     if is_row(element) {
-        return refuse_unwritten(&inserts, element).map(|()| true);
+        return refuse_untaken(&actions, [element].into_iter(), None).map(|()| true);
     }
-    match element.children.iter().find_map(stray) {
-        None => element.elements().try_for_each(|row| refuse_unwritten(&inserts, row)).map(|()| true),
-        Some(stray) if looks_like_rows(element) || inserts.iter().any(|insert| insert.names(element)) => {
-            let name = &element.name.local;
-            Err(PageError::Invalid(format!("<{name:.80}> holds {stray}, but must hold nothing but rows, each a <row>")))
+    let holder = holder_of_rows(element);
+    match stray(holder, is_row) {
+        None => refuse_untaken(&actions, holder.elements(), None).map(|()| true),
+        Some(stray) if looks_like_rows(holder, is_row) || actions.iter().any(|action| action.names(element)) => {
+            let (name, row) = (&holder.name.local, &first.layout.row);
+            Err(PageError::Invalid(format!(
+                "<{name:.80}> holds {stray}, but must hold nothing but rows, each a <{row}>"
+            )))
         }
         Some(_) => Ok(false),
     }
 }
 
-/// Describes a child that is neither a row nor space.
-fn stray(child: &Node) -> Option<String> {
-    match child {
-        Node::Element(child) => (!is_row(child)).then(|| format!("<{:.80}>", child.name.local)),
-        Node::Text(text) => (!text.trim().is_empty()).then(|| format!("the text `{:.40}`", text.trim())),
-    }
-}
-
 /// Tells rows, perhaps misnamed, from a misnamed document, some of whose fields hold values.
-fn looks_like_rows(element: &Element) -> bool {
+fn looks_like_rows(element: &Element, is_row: impl Fn(&Element) -> bool) -> bool {
     let has_children = |element: &Element| element.elements().next().is_some();
     element.elements().any(is_row) || has_children(element) && element.elements().all(has_children)
 }
 
-fn refuse_unwritten(inserts: &[&Write], row: &Element) -> Result<(), PageError> {
-    match row.elements().find(|cell| !inserts.iter().any(|insert| insert.writes(cell))) {
-        Some(cell) => Err(PageError::Invalid(format!(
-            "a row holds <{:.80}>, which is not among the columns that the page inserts",
-            cell.name.local
-        ))),
-        None => Ok(()),
+/// See [`Rows::takes`] for `parameters`.
+pub(crate) fn refuse_untaken<'e>(
+    actions: &[&Rows],
+    rows: impl Iterator<Item = &'e Element>,
+    parameters: Option<&Parameters>,
+) -> Result<(), PageError> {
+    for (index, row) in rows.enumerate() {
+        let actions = || actions.iter().filter(|action| action.layout.is_row(row));
+        let is_taken =
+            |child: &&Element| actions().any(|it| it.layout.all_columns(child, &|name| it.takes(name, parameters)));
+        let mut attributes = actions().flat_map(|action| action.layout.attributes(row)).map(|(name, _)| name);
+        let untaken = match row.elements().find(|child| !is_taken(child)) {
+            Some(child) => Some(format!("<{:.80}>", child.name.local)),
+            None => attributes
+                .find(|name| !actions().any(|action| action.takes(name, parameters)))
+                .map(|name| format!("the attribute `{name:.80}`")),
+        };
+        if let Some(untaken) = untaken {
+            let number = index + 1;
+            let message = format!("row {number} holds {untaken}, which is not among the columns that the page writes");
+            return Err(PageError::Invalid(message));
+        }
     }
+    Ok(())
 }

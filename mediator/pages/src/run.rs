@@ -64,6 +64,8 @@ pub(crate) struct Run<'a> {
     pub writes: usize,
     /// Those that the output shows.
     pub failures: Vec<PageError>,
+    /// After a failure or a ROLLBACK.
+    pub is_rolled_back: bool,
     pub uptake: Uptake,
     /// The posted document, once an `xpath` has needed it.
     pub posted_tree: Option<Tree>,
@@ -87,6 +89,7 @@ impl<'a> Run<'a> {
             may_show_errors: true,
             writes: 0,
             failures: Vec::new(),
+            is_rolled_back: false,
             uptake: Uptake::default(),
             posted_tree: None,
         })
@@ -96,6 +99,12 @@ impl<'a> Run<'a> {
     pub fn writing(&mut self) -> Result<&mut Transaction, PageError> {
         self.writes += 1;
         if self.may_write { Ok(self.connection.transaction()?) } else { Err(PageError::NeedsPost) }
+    }
+
+    /// Undoes what the page has written, and lets it write no more.
+    pub fn roll_back(&mut self) {
+        self.is_rolled_back = true;
+        self.connection.roll_back();
     }
 
     pub fn has_failed(&self) -> bool {
@@ -155,7 +164,7 @@ impl<'a> Connection<'a> {
     }
 
     /// Undoes the transaction, and goes on with one that only reads.
-    pub fn roll_back(&mut self) {
+    fn roll_back(&mut self) {
         if let Ok(tx) = self.transaction() {
             *tx = tx.source().begin_read_only();
         }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use mediator_diagnostic::Diagnostic;
 use mediator_xml::Element;
 
 use crate::action::Action;
@@ -40,6 +41,10 @@ impl Uptake {
         if !self.writes.iter().any(|known| Arc::ptr_eq(known, write)) {
             self.writes.push(write.clone());
         }
+    }
+
+    pub(crate) fn unfit_for_results(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.writes.iter().filter_map(|write| write.unfit_for_results())
     }
 
     /// Whether the actions, between them, take all of a plain document or a child of `business-data`.

@@ -29,7 +29,7 @@ pub use dialect::{Dialect, Family};
 pub use error::{CommitError, ErrorKind, SourceError};
 pub use journal::Journal;
 pub use plugin::{LINKED_PLUGINS, linked_plugin_options};
-pub use row::{find_name, insert_rows};
+pub use row::{Change, DateReader, RowWrite, find_name, is_null, write_rows};
 pub use settings::{PluginChoice, SourceSettings};
 pub use source::Source;
 pub use stream::Rows;

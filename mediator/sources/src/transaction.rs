@@ -102,7 +102,7 @@ impl Transaction {
         Ok(xml)
     }
 
-    /// Says that a statement may create, alter or drop tables, which other connections see only after the commit.
+    /// Says that it may have created, altered or dropped tables, which other connections see only after the commit.
     pub fn alters_tables(&mut self) {
         self.alters_tables = true;
     }
@@ -111,8 +111,11 @@ impl Transaction {
         self.alters_tables
     }
 
-    /// Describes a table as this transaction sees it, which must have begun.
-    pub(crate) async fn describe(&mut self, name: &str) -> Result<Arc<Table>, SourceError> {
+    /// As [`Source::table`], but with what this transaction has altered.
+    pub async fn table(&mut self, name: &str) -> Result<Arc<Table>, SourceError> {
+        if !self.alters_tables {
+            return self.source.table(name).await;
+        }
         let reply = self.call(Operation::Describe(name.into())).await?;
         self.source.described(reply)
     }

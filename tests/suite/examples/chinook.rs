@@ -66,7 +66,7 @@ const RESULT: &str = "<activity>
 </activity>";
 
 /// Chinook has `postal_code` on PostgreSQL and `PostalCode` on SQLite. Here, such names stand in square brackets.
-fn spell(kind: Kind, text: &str) -> String {
+pub fn spell(kind: Kind, text: &str) -> String {
     let capitalized = |word: &str| word[..1].to_uppercase() + &word[1..];
     let parts = text.split(['[', ']']).enumerate().map(|(index, part)| match (index % 2, kind) {
         (1, Kind::Sqlite) => part.split('_').map(capitalized).collect(),
@@ -75,7 +75,7 @@ fn spell(kind: Kind, text: &str) -> String {
     parts.collect()
 }
 
-fn script(kind: Kind) -> String {
+pub fn script(kind: Kind) -> String {
     let folder = PathBuf::from(env::var_os("MEDIATOR_CHINOOK").expect("MEDIATOR_CHINOOK is not set"));
     let read = |file| fs::read_to_string(folder.join(file)).unwrap();
     match kind {

@@ -1,6 +1,6 @@
 //! The examples from end to end, and the main job on real data.
 
-mod chinook;
+pub mod chinook;
 mod credit;
 mod shop;
 

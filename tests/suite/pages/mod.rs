@@ -1,12 +1,16 @@
 //! Pages over HTTP. The crate `mediator-pages` tests each attribute of each action.
 
+mod changing;
+mod chinook;
 mod column_types;
+mod dml;
 mod errors;
 mod flow;
 mod handlers;
 mod nested;
 mod query_attributes;
 mod reading;
+mod round_trip;
 mod sql_parameters;
 mod streaming;
 mod writing;

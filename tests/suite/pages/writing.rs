@@ -65,7 +65,7 @@ fn what_a_page_does_not_insert(setup: Setup) {
             .mentions("nothing but rows");
         clerk.complete("/add.xsql", &approval().document(note(1, "a"))).problem(422, "invalid").mentions("variable");
         let form = clerk.request("POST", "/add.xsql").body("application/x-www-form-urlencoded", "remark=a").send();
-        form.problem(415, "unsupported-media-type");
+        form.problem(422, "source-refused").mentions("customer_id");
     });
 }
 

@@ -34,7 +34,7 @@ impl Content {
                 Step::Act(act) => claims.extend(act.run(run, shows_errors).await?.map(|output| (act, output))),
             }
         }
-        if run.has_failed() {
+        if run.is_rolled_back {
             for (act, output) in claims.into_iter().rev() {
                 let mut status = String::new();
                 push_status(&mut status, &act.name, "result", "Rolled back");
@@ -48,12 +48,13 @@ impl Content {
 impl Act {
     /// If the action wrote, returns where its output is. That is true only if the page commits.
     async fn run<'a>(&'a self, run: &mut Run<'a>, shows_errors: bool) -> Result<Option<Range<usize>>, PageError> {
-        if run.has_failed() && self.needs.writes && !matches!(self.action, Action::IncludePage(_)) {
-            push_status(&mut run.out.text, &self.name, "result", "Skipped after an error");
-            return Ok(None);
-        }
         if run.request.posted.root().is_some() {
             run.uptake.add_action(&self.action);
+        }
+        if run.is_rolled_back && self.needs.writes && !matches!(self.action, Action::IncludePage(_)) {
+            let result = if run.has_failed() { "Skipped after an error" } else { "Skipped after ROLLBACK" };
+            push_status(&mut run.out.text, &self.name, "result", result);
+            return Ok(None);
         }
         let (start, writes, failures) = (run.out.text.len(), run.writes, run.failures.len());
         let outcome = match self.action.run(run).await {
@@ -73,12 +74,12 @@ impl Act {
         }
         // An included page may have shown a failure of its own.
         if run.failures.len() > failures {
-            run.connection.roll_back();
+            run.roll_back();
             if let Some(name) = &self.error_param {
                 run.parameters.set(name, Setting::Values(vec!["Error".to_owned()]))?;
             }
         }
-        Ok((run.writes > writes && !run.has_failed()).then_some(start..run.out.text.len()))
+        Ok((run.writes > writes && !run.is_rolled_back).then_some(start..run.out.text.len()))
     }
 
     fn push_error(&self, out: &mut String, error: &PageError) {

@@ -86,10 +86,24 @@ pub(super) fn split(tokens: Tokens) -> Result<Vec<Tokens>, SqlError> {
             );
         }
         let (statement, after) = rest.split_at(statement_length(rest));
+        refuse_parameter_in_code(statement)?;
         statements.extend((!statement.is_empty()).then_some(statement));
         rest = after.get(1..).unwrap_or_default();
     }
     if statements.is_empty() { Err(SqlError::new("the statement is empty", "write the SQL")) } else { Ok(statements) }
+}
+
+/// To bind such a string would let a request write the code.
+fn refuse_parameter_in_code(statement: Tokens) -> Result<(), SqlError> {
+    let starts_with = |keyword| statement.first().is_some_and(|first| first.is(keyword));
+    let is_code = |token: &Token| starts_with("do") || starts_with("create") && token.text.starts_with('$');
+    match statement.iter().find(|token| matches!(token.kind, Kind::Template(_)) && is_code(token)) {
+        Some(body) => {
+            let hint = "move the code into a procedure, and pass the value: call name({@parameter})";
+            Err(SqlError::new("a parameter inside the body of a block or function cannot be bound", hint).at(body))
+        }
+        None => Ok(()),
+    }
 }
 
 /// The body of a trigger, function or rule holds statements of its own.

@@ -21,7 +21,7 @@ fn with_sql(sql: &str) -> String {
 fn what_is_not_supported_is_refused() {
     for (content, culprit, message) in [
         ("<xsql:insert-request table='t' transform='a.xsl'/>", "transform", "no file `a.xsl`"),
-        ("<xsql:insert-request table='t' commit='no'/>", "commit", "not supported"),
+        ("<xsql:insert-request table='t' commit='maybe'/>", "commit", "cannot be `maybe`"),
         ("<xsql:insert-request table='{@t}'/>", "table", "parameter in `table`"),
         ("<xsql:insert-request/>", "<xsql:insert", "needs the attribute `table`"),
         ("<xsql:insert-request table='t'>x</xsql:insert-request>", "x<", "no content"),

@@ -54,7 +54,7 @@ async fn a_bad_row_is_named_and_nothing_is_written() {
             ("<id>two</id>", ErrorKind::InvalidValue, "column id takes an integer"),
             ("<id>2</id><due>2025-02-29</due>", ErrorKind::InvalidValue, "column due takes a date"),
             ("<id>2</id><paid>maybe</paid>", ErrorKind::InvalidValue, "column paid takes true or false"),
-            ("<id>2</id><twice>4</twice>", ErrorKind::InvalidValue, "column twice is generated"),
+            ("<id>2</id><twice>5</twice>", ErrorKind::InvalidValue, "column twice is generated"),
             ("<id>2</id><count>0</count>", ErrorKind::Constraint, "count"),
             ("<id>1</id>", ErrorKind::Duplicate, "orders"),
         ] {

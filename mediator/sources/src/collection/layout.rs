@@ -55,7 +55,7 @@ impl<'a> Layout<'a> {
         let columns: Vec<usize> = cells.iter().map(|cell| cell.column).collect();
         let params = cells.iter().map(|cell| self.param(cell.column, Some(cell.element))).collect::<Result<_, _>>()?;
         let given = cells.iter().find(|cell| self.is_key(cell.column)).and_then(|cell| self.key_in(cell.element));
-        let sql = row::insert_sql(self.dialect(), self.table, &columns) + &self.returning_key();
+        let sql = row::insert_sql(self.dialect(), self.table, &columns, "") + &self.returning_key();
         Ok((Statement { sql, params }, given))
     }
 

@@ -1,25 +1,30 @@
-//! The one mapping between elements and table rows, for collections and for pages that insert.
+//! The one mapping between elements and table rows, for collections and for pages that write.
 
-mod insert;
 mod table;
 mod value;
+mod write;
 
 use mediator_xml::{Element, Node, ScalarType, Shape, unescape_name};
 
-pub use self::insert::insert_rows;
-pub(crate) use self::insert::insert_sql;
 pub(crate) use self::table::{after_failure, plan};
 pub(crate) use self::value::{from_column, to_column};
-use crate::{Param, Table, TableColumn};
+pub use self::write::{Change, DateReader, RowWrite, write_rows};
+use crate::{Dialect, Param, Table, TableColumn};
 
 /// The position of `name` among `names`: spelt exactly so, or else the only one that differs in case alone.
 pub fn find_name<'a>(name: &str, names: impl Iterator<Item = &'a str> + Clone) -> Option<usize> {
-    let folded = |text: &'a str| text.chars().flat_map(char::to_lowercase);
     names.clone().position(|candidate| candidate == name).or_else(|| {
-        let mut similar =
-            names.enumerate().filter(|(_, candidate)| folded(candidate).eq(name.chars().flat_map(char::to_lowercase)));
+        let mut similar = names.enumerate().filter(|(_, candidate)| differ_in_case_alone(candidate, name));
         similar.next().filter(|_| similar.next().is_none()).map(|(position, _)| position)
     })
+}
+
+/// Goes through upper case, since a page that upper-cases names prints `straße` as `STRASSE`.
+fn differ_in_case_alone(one: &str, other: &str) -> bool {
+    if one.is_ascii() && other.is_ascii() {
+        return one.eq_ignore_ascii_case(other);
+    }
+    one.to_lowercase().to_uppercase() == other.to_lowercase().to_uppercase()
 }
 
 pub(crate) fn find_column(table: &Table, name: &str) -> Option<usize> {
@@ -39,9 +44,19 @@ pub(crate) struct Cell<'a> {
 
 /// The children of `row`, in the table's order.
 pub(crate) fn cells<'a>(table: &Table, row: &'a Element) -> Result<Vec<Cell<'a>>, String> {
+    cells_where(table, row, |_| true)
+}
+
+/// The children of `row` that are `wanted`. The others need not be columns.
+fn cells_where<'a>(
+    table: &Table,
+    row: &'a Element,
+    wanted: impl Fn(&Element) -> bool,
+) -> Result<Vec<Cell<'a>>, String> {
     let mut cells = Vec::with_capacity(row.children.len());
     for child in &row.children {
         match child {
+            Node::Element(element) if !wanted(element) => {}
             Node::Element(element) => cells.push(Cell { column: column_of(table, &element.name.local)?, element }),
             Node::Text(text) if text.trim().is_empty() => {}
             Node::Text(text) => return Err(format!("the text `{:.40}` is in no column's element", text.trim())),
@@ -61,20 +76,38 @@ pub(crate) fn param(column: &TableColumn, element: Option<&Element>, shape: Opti
     }
     let Some(element) = element else { return Ok(Param::Null) };
     if element.elements().next().is_some() {
-        return Err(format!("<{}> holds elements, but a column takes only text", element.name.local));
+        return Err(holds_elements(element));
     }
     if is_null(element) {
         return Ok(Param::Null);
     }
     match to_column(&element.text(), column.kind, scalar_of(shape, &element.name.local)) {
         Ok(value) => Ok(value.map_or(Param::Null, |value| Param::Column(value, column.kind))),
-        Err(expected) => Err(format!("column {} takes {expected}, not `{:.40}`", column.name, element.text())),
+        Err(expected) => Err(misfit(&column.name, expected, &element.text())),
     }
 }
 
+fn holds_elements(element: &Element) -> String {
+    format!("<{:.80}> holds elements, but takes only text", element.name.local)
+}
+
+fn misfit(column: &str, expected: &str, text: &str) -> String {
+    format!("column {column} takes {expected}, not `{text:.40}`")
+}
+
 /// Whether the element is marked as NULL in one of the ways that XSQL's releases have written.
-pub(crate) fn is_null(element: &Element) -> bool {
-    element.is_nil() || matches!(element.attribute("NULL"), Some("Y" | "TRUE"))
+pub fn is_null(element: &Element) -> bool {
+    element.is_nil() || matches!(element.attribute("NULL"), Some("Y" | "y" | "TRUE" | "true"))
+}
+
+/// `overriding` is a clause that stands before VALUES, or nothing.
+pub(crate) fn insert_sql(dialect: &Dialect, table: &Table, columns: &[usize], overriding: &str) -> String {
+    if columns.is_empty() {
+        return format!("INSERT INTO {} DEFAULT VALUES", table.sql_name);
+    }
+    let names: Vec<_> = columns.iter().map(|column| dialect.quote(&table.columns[*column].name)).collect();
+    let values: Vec<_> = (1..=columns.len()).map(|n| dialect.placeholder(n)).collect();
+    format!("INSERT INTO {} ({}){overriding} VALUES ({})", table.sql_name, names.join(", "), values.join(", "))
 }
 
 pub(crate) fn scalar_of(shape: Option<&Shape>, field: &str) -> Option<ScalarType> {

@@ -86,7 +86,7 @@ fn without_exponent(number: &str) -> Option<String> {
 }
 
 /// SQLite's own ways to write a point in time: with a space, without seconds, or as a date alone.
-fn as_date_time(text: &str) -> Option<String> {
+pub(super) fn as_date_time(text: &str) -> Option<String> {
     let rest = after_date(text).filter(|_| is_date_time(text))?;
     let time = rest.get(1..).unwrap_or("00:00");
     let (minutes, rest_of_time) = time.split_at_checked(5)?;
@@ -111,7 +111,7 @@ fn utc_date(text: &str) -> Result<&str, &'static str> {
 }
 
 /// PostgreSQL's dates before and after all others.
-fn is_endless(text: &str) -> bool {
+pub(super) fn is_endless(text: &str) -> bool {
     matches!(text, "infinity" | "-infinity")
 }
 
