@@ -31,7 +31,8 @@ impl Reply {
     /// Holds all XML but a page's own output to `schemas/`.
     pub(crate) fn new(path: &str, head: Parts, body: String) -> Self {
         let reply = Self { status: head.status.as_u16(), headers: head.headers, xml: Xml::new(body) };
-        let is_page = reply.status == 200 && path.contains(".xsql");
+        let is_problem = reply.header("Content-Type").is_some_and(|sent| sent.contains("problem"));
+        let is_page = path.contains(".xsql") && !is_problem;
         if reply.header("Content-Type").is_some_and(|sent| sent.contains("xml")) && !is_page && !reply.body.is_empty() {
             reply.validate();
         }

@@ -3,7 +3,7 @@ use mediator_tests::{App, Message, Server, Setup, eventually, on_each_database, 
 use super::{Case, follow_readme, with};
 
 on_each_setup!(every_way_through_an_order, an_unpaid_bill_brings_a_reminder);
-on_each_database!(the_readme_leads_to_a_paid_order);
+on_each_database!(the_readme_leads_to_a_paid_order, the_catalogue_is_html);
 
 const STOCK: &str = "select count from stock order by id";
 
@@ -113,6 +113,14 @@ fn an_unpaid_bill_brings_a_reminder(setup: Setup) {
     });
     assert_eq!(case.outcome("outcome"), "paid by bill");
     accounts.complete("/activities/Order/order-1/5", &Message::new()).problem(409, "activity-finished");
+}
+
+fn the_catalogue_is_html(setup: Setup) {
+    let server = App::example("shop", setup).serve();
+    let page = server.anonymous().get("/catalogue.xsql").expect(200);
+    assert_eq!(page.header("Content-Type"), Some("text/html; charset=UTF-8"));
+    let cells: Vec<_> = page.body.split("<td>").skip(1).map(|cell| cell.split_once("</td>").unwrap().0).collect();
+    assert_eq!(cells, ["Monitor, 27\"", "249.95", "12", "Keyboard", "59.99", "60", "Desk lamp", "34.95", "105"]);
 }
 
 fn the_readme_leads_to_a_paid_order(setup: Setup) {

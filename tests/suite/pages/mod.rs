@@ -7,14 +7,20 @@ mod dml;
 mod errors;
 mod flow;
 mod handlers;
+mod includes;
 mod nested;
+mod parameters;
 mod query_attributes;
 mod reading;
+mod reading;
 mod round_trip;
+mod shown_errors;
 mod sql_parameters;
 mod streaming;
+mod stylesheets;
 mod writing;
 
+use mediator_tests::{Client, Reply, Xml};
 use mediator_tests::{Server, Xml};
 
 fn query(sql: &str) -> String {
@@ -37,6 +43,20 @@ fn content(server: &Server, path: &str) -> String {
 fn bare(action: &str, attributes: &str, content: &str) -> String {
     let namespaces = "xmlns:xsql='urn:oracle-xsql' xmlns:m='urn:mediator'";
     format!("<xsql:{action} {namespaces} connection='db' {attributes}>{content}</xsql:{action}>")
+}
+
+/// A page as [`mediator_tests::App::page`] writes it, after an `<?xml-stylesheet?>` with these pseudo-attributes.
+fn styled(instruction: &str, attributes: &str, actions: &str) -> String {
+    let root = "page xmlns:xsql='urn:oracle-xsql' xmlns:m='urn:mediator' connection='db'";
+    format!("<?xml-stylesheet {instruction}?><{root} {attributes}>{actions}</page>")
+}
+
+fn sheet(content: &str) -> String {
+    format!("<xsl:stylesheet version='1.0' xmlns:xsl='http://www.w3.org/1999/XSL/Transform'>{content}</xsl:stylesheet>")
+}
+
+fn form(client: &Client, path: &str, fields: &str) -> Reply {
+    client.request("POST", path).body("application/x-www-form-urlencoded", fields).send()
 }
 
 fn encoded(value: &str) -> String {

@@ -96,6 +96,11 @@ impl<'a> Parameters<'a> {
         self.check_listed()
     }
 
+    /// Leaves the parameter without a value, whatever the request says.
+    pub fn hide(&mut self, name: &str) {
+        self.scope.private.insert(name.to_owned(), Setting::Values(Vec::new()));
+    }
+
     pub fn has_browser(&self) -> bool {
         self.browser.is_some()
     }

@@ -37,11 +37,13 @@ pub static SHOP: Bundle = bundle!(
     [
         "database/postgres.sql",
         "pages/NewOrder.xsql",
+        "pages/catalogue.xsql",
         "pages/customer.xsql",
         "pages/products.xsql",
         "pages/stores.xsql",
         "schemas/shop.xsd",
         "workflows/order.wdlx",
+        "xsl/catalogue.xsl",
     ]
 );
 

@@ -87,6 +87,15 @@ impl Setter {
         if self.needs().changes_head && !run.parameters.has_browser() {
             return Ok(());
         }
+        let outcome = self.set_all(run).await;
+        // The page may go on, and must not then take the request's word for what it failed to look up.
+        if outcome.is_err() && !matches!(self.target, Target::Stylesheet) {
+            self.names.iter().for_each(|name| run.parameters.hide(&name.name));
+        }
+        outcome
+    }
+
+    async fn set_all(&self, run: &mut Run<'_>) -> Result<(), PageError> {
         let values = self.value.evaluate(run, self.names.len()).await?;
         for (name, value) in self.names.iter().zip(values) {
             if !(self.ignores_empty && value.as_deref().is_none_or(str::is_empty)) {
