@@ -79,7 +79,7 @@ impl Site<'_> {
             return known.clone();
         }
         self.under_way.borrow_mut().push(path.to_owned());
-        let page = self.texts.get(path)?.as_ref().and_then(|text| Page::compile(self, path, text)).map(Arc::new);
+        let page = self.texts[path].as_ref().and_then(|text| Page::compile(self, path, text)).map(Arc::new);
         self.under_way.borrow_mut().pop();
         self.pages.borrow_mut().insert(path.to_owned(), page.clone());
         page

@@ -118,7 +118,7 @@ fn an_unpaid_bill_brings_a_reminder(setup: Setup) {
 fn the_catalogue_is_html(setup: Setup) {
     let server = App::example("shop", setup).serve();
     let page = server.anonymous().get("/catalogue.xsql").expect(200);
-    assert_eq!(page.header("Content-Type"), Some("text/html; charset=UTF-8"));
+    assert_eq!(page.header("Content-Type"), Some("text/html; charset=utf-8"));
     let cells: Vec<_> = page.body.split("<td>").skip(1).map(|cell| cell.split_once("</td>").unwrap().0).collect();
     assert_eq!(cells, ["Monitor, 27\"", "249.95", "12", "Keyboard", "59.99", "60", "Desk lamp", "34.95", "105"]);
 }

@@ -12,7 +12,6 @@ mod nested;
 mod parameters;
 mod query_attributes;
 mod reading;
-mod reading;
 mod round_trip;
 mod shown_errors;
 mod sql_parameters;
@@ -20,8 +19,7 @@ mod streaming;
 mod stylesheets;
 mod writing;
 
-use mediator_tests::{Client, Reply, Xml};
-use mediator_tests::{Server, Xml};
+use mediator_tests::{Client, Reply, Server, Xml};
 
 fn query(sql: &str) -> String {
     format!("<xsql:query>{sql}</xsql:query>")

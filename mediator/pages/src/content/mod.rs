@@ -92,6 +92,10 @@ impl Content {
         self.steps.push(Step::Text(String::new()));
         self.add_children(compiler, element);
         self.end_text();
+        if self.steps[start..].iter().any(|step| matches!(step, Step::Act(act) if act.needs.puts_flow)) {
+            let hint = "move it out: a result's variables always go to the engine";
+            compiler.error(element.range().start, "xsql:mlite-ctrl-put cannot depend on a condition", hint);
+        }
         self.steps[start] =
             Step::If { condition: Box::new(Condition::compile(compiler, element)), end: self.steps.len() };
     }

@@ -1,4 +1,5 @@
 mod compile;
+mod control;
 mod flow;
 mod insert;
 mod query;

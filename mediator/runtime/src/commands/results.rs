@@ -79,7 +79,8 @@ impl Runtime {
         submission.check_name(open.name())?;
         let pages = Self::pages_for(app, open, agent, submission)?;
         let mut uptake = Uptake::default();
-        pages.iter().for_each(|page| uptake.add(page.uptake()));
+        // What a page only reads is stored nowhere.
+        pages.iter().filter(|page| page.writes()).for_each(|page| uptake.add(page.uptake()));
         let (mut documents, mut for_pages) = (Vec::new(), Vec::new());
         for root in submission.message.documents() {
             // The engine keeps or refuses the whole of a parameter, so the pages may pass over parts of one.
