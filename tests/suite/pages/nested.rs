@@ -36,13 +36,15 @@ fn a_customer_has_a_nested_address(setup: Setup) {
         }
     };
     let tables = format!(
-        "{before} create table customers (id integer, name text, mail text, phone text, {columns}, balance numeric, discount numeric);
+        "{before} create table customers (id integer, name text, mail text, phone text, {columns},
+            balance numeric, discount numeric);
          insert into customers values (2, 'Una O''Neil', 'una@example.org', '+1(808)5550100', {values}, 0, 0)"
     );
     let page = format!(
         r#"<?xml version="1.0" ?>
         <customer connection="db" xmlns:m="urn:mediator">
-            <xsql:query xmlns:xsql="urn:oracle-xsql" rowset-element="" id-attribute="" row-element="" tag-case="lower" {nest}>
+            <xsql:query xmlns:xsql="urn:oracle-xsql" rowset-element="" id-attribute="" row-element=""
+                tag-case="lower" {nest}>
                 SELECT * FROM CUSTOMERS WHERE id={{@customerID}}
             </xsql:query>
         </customer>"#
@@ -60,7 +62,8 @@ fn a_customer_has_a_nested_address(setup: Setup) {
 fn a_catalogue_has_an_element_for_each_product(setup: Setup) {
     let page = r#"<?xml version='1.0' ?>
         <products connection='db'>
-            <xsql:query xmlns:xsql="urn:oracle-xsql" rowset-element="" row-element="product" id-attribute="" tag-case="lower">
+            <xsql:query xmlns:xsql="urn:oracle-xsql" rowset-element="" row-element="product"
+                id-attribute="" tag-case="lower">
                 select * from products
             </xsql:query>
         </products>"#;
@@ -68,8 +71,10 @@ fn a_catalogue_has_an_element_for_each_product(setup: Setup) {
         insert into products values (2, 'Tape drive', 149.95, 'North', 80), (3, 'Plotter', 700, 'South', 12)";
     let server = App::new(setup).sql(tables).file("pages/products.xsql", page).serve();
     let expected = "<products>
-        <product><id>2</id><description>Tape drive</description><price>149.95</price><store>North</store><supply>80</supply></product>
-        <product><id>3</id><description>Plotter</description><price>700</price><store>South</store><supply>12</supply></product>
+        <product><id>2</id><description>Tape drive</description><price>149.95</price>
+            <store>North</store><supply>80</supply></product>
+        <product><id>3</id><description>Plotter</description><price>700</price>
+            <store>South</store><supply>12</supply></product>
     </products>";
     assert_eq!(
         compact(server.admin().get("/products.xsql").expect(200).body.split_once("?>").unwrap().1),
@@ -104,7 +109,8 @@ fn cursors_are_correlated_and_nest(setup: Setup) {
             <notes_ROW n="2"><line_id>10</line_id><note></note></notes_ROW>
         </notes><due>7.4.2025</due></lines_ROW></lines><last>0</last>"#;
     let others = r#"<id>2</id><who>Bo</who><lines></lines><last>0</last><id>3</id><who>Cy</who><lines>
-        <lines_ROW n="1" id="12"><notes><notes_ROW n="1"><line_id>12</line_id></notes_ROW></notes></lines_ROW></lines><last>0</last>"#;
+        <lines_ROW n="1" id="12"><notes><notes_ROW n="1"><line_id>12</line_id></notes_ROW></notes></lines_ROW>
+        </lines><last>0</last>"#;
     assert_eq!(content(&server, "/orders.xsql?first=10"), compact(first) + &compact(others));
     assert_eq!(content(&server, "/orders.xsql?first=10&max=1"), compact(first));
     assert_eq!(
@@ -121,8 +127,8 @@ fn a_cursor_takes_any_query(setup: Setup) {
             cursor(with two as (select 2 as n) select * from two union all select o.id order by 1) as numbers
         from orders o where id = 1";
     let server = App::new(setup).sql(ORDERS).page("any", "", &cells("id-attribute='' tag-case='lower'", sql)).serve();
-    let expected =
-        "<who>Ada</who><latest><latest_row><id>11</id><order_id>1</order_id><price>20.00</price></latest_row></latest>
+    let expected = "<who>Ada</who>
+        <latest><latest_row><id>11</id><order_id>1</order_id><price>20.00</price></latest_row></latest>
         <sums><sums_row><total>2</total><who>Ada</who></sums_row></sums>
         <numbers><numbers_row><n>1</n></numbers_row><numbers_row><n>2</n></numbers_row></numbers>";
     assert_eq!(content(&server, "/any.xsql?ids=10&ids=11&ids=12"), compact(expected));
@@ -130,8 +136,10 @@ fn a_cursor_takes_any_query(setup: Setup) {
 
 fn many_rows_keep_their_own_cursors(setup: Setup) {
     let tables = "create table numbers (n integer primary key);
-        with recursive up (n) as (select 1 union all select n + 1 from up where n < 20000) insert into numbers select n from up";
-    let sql = "select n, cursor(select n from numbers where n between o.n - 2 and o.n order by n desc) as c from numbers o order by n";
+        with recursive up (n) as (select 1 union all select n + 1 from up where n < 20000)
+        insert into numbers select n from up";
+    let sql = "select n, cursor(select n from numbers where n between o.n - 2 and o.n order by n desc) as c
+        from numbers o order by n";
     let server = App::new(setup).sql(tables).page("many", "", &query(sql)).serve();
     let expected: Vec<_> = (1..=20_000).flat_map(|n: i32| (1.max(n - 2)..=n).rev()).map(|n| n.to_string()).collect();
     assert!(server.admin().get("/many.xsql").expect(200).texts("ROWSET/ROW/c/c_ROW/n") == expected);
@@ -145,8 +153,10 @@ fn composites_arrays_and_xml_become_elements() {
         create domain route as stop[];
         create table trips (route route, grid integer[], words text[], boxes box[], shifted integer[], doc xml);
         insert into trips values (
-            array[row('a "b", \c', '2025-04-07 10:30', true, array['\x00fe'::bytea], '<m/>')::stop, null, row(null, null, null, null, null)::stop],
-            '{{1,2},{3,NULL}}', array['NULL', '', ' {,} '], array[box '(1,1),(0,0)', box '(3,3),(2,2)'], '[0:1]={7,8}',
+            array[row('a "b", \c', '2025-04-07 10:30', true, array['\x00fe'::bytea], '<m/>')::stop,
+                null, row(null, null, null, null, null)::stop],
+            '{{1,2},{3,NULL}}', array['NULL', '', ' {,} '],
+            array[box '(1,1),(0,0)', box '(3,3),(2,2)'], '[0:1]={7,8}',
             '<?xml version="1.0" standalone="yes"?>a &amp; <p:b xmlns:p="urn:p" c="d"/>')"#;
     let app = App::new(Setup::POSTGRES)
         .sql(tables)
@@ -158,7 +168,8 @@ fn composites_arrays_and_xml_become_elements() {
     let server = app.serve();
     let expected = compact(
         r#"<route><route_ITEM><town>a "b", \c</town><at>2025-04-07T10:30:00</at><open>true</open>
-            <codes><codes_ITEM>00FE</codes_ITEM></codes><memo><m/></memo></route_ITEM><route_ITEM NULL="Y"/><route_ITEM></route_ITEM></route>
+            <codes><codes_ITEM>00FE</codes_ITEM></codes><memo><m/></memo></route_ITEM>
+            <route_ITEM NULL="Y"/><route_ITEM></route_ITEM></route>
         <grid><grid_ITEM><grid_ITEM>1</grid_ITEM><grid_ITEM>2</grid_ITEM></grid_ITEM>
             <grid_ITEM><grid_ITEM>3</grid_ITEM><grid_ITEM NULL="Y"/></grid_ITEM></grid>
         <words><words_ITEM>NULL</words_ITEM><words_ITEM></words_ITEM><words_ITEM> {,} </words_ITEM></words>
@@ -177,8 +188,10 @@ fn composites_arrays_and_xml_become_elements() {
 
 #[test]
 fn a_function_gives_its_rows_through_a_cursor() {
-    let functions = "create function up_to(last integer, c refcursor, label text) returns refcursor language plpgsql as $$
-            begin open c for execute format('select n as %I from generate_series(1, $1) n', label) using last; return c; end $$;
+    let functions = "create function up_to(last integer, c refcursor, label text) returns refcursor as $$ begin
+            open c for execute format('select n as %I from generate_series(1, $1) n', label) using last;
+            return c;
+        end $$ language plpgsql;
         create function nothing() returns refcursor language sql as 'select null::refcursor'";
     let call = |attributes: &str, call: &str| {
         format!("<xsql:ref-cursor-function {attributes}>{call}</xsql:ref-cursor-function>")

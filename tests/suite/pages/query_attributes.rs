@@ -14,7 +14,9 @@ on_each_database!(
 fn attributes_take_parameters(setup: Setup) {
     let action = "<m:parameter name='tag' values='item, thing'/>
         <xsql:query rowset-element='{@tag}s' row-element='{@tag}' id-attribute='{@tag}-id' id-attribute-column='{@tag}'
-            tag-case='{@case}' null-indicator='{@nulls}' fetch-size='{@size}'>select 5 as item, 6 as thing, null as n</xsql:query>";
+            tag-case='{@case}' null-indicator='{@nulls}' fetch-size='{@size}'>
+            select 5 as item, 6 as thing, null as n
+        </xsql:query>";
     let server = App::new(setup).page("shaped", "", action).serve();
     assert_eq!(
         content(&server, "/shaped.xsql").trim(),
@@ -51,7 +53,10 @@ fn a_source_can_fold_names_as_oracle_does(setup: Setup) {
     let server = app.page("lower", "", &cells("tag-case='lower'", r#"select 1 as "Kept""#)).serve();
     assert_eq!(
         content(&server, "/folded.xsql"),
-        r#"<ROWSET><ROW num="1" key="1"><ID>1</ID><MIXED>1</MIXED><Kept>1</Kept><too>1</too><C><C_ROW num="1"><ID>1</ID><Inner>1</Inner></C_ROW></C></ROW></ROWSET>"#
+        concat!(
+            r#"<ROWSET><ROW num="1" key="1"><ID>1</ID><MIXED>1</MIXED><Kept>1</Kept><too>1</too>"#,
+            r#"<C><C_ROW num="1"><ID>1</ID><Inner>1</Inner></C_ROW></C></ROW></ROWSET>"#
+        )
     );
     assert_eq!(content(&server, "/lower.xsql"), "<kept>1</kept>");
 }
@@ -60,7 +65,8 @@ fn dates_follow_the_pattern(setup: Setup) {
     let endless = if setup.source == Kind::Postgres { "infinity" } else { "never" };
     let app = App::new(setup).sql(&format!(
         "create table times (d date, s timestamp, z timestamptz, t time, x text, e date);
-         insert into times values ('2004-03-09', '2004-03-09 14:05:00', '2004-03-09 23:30:00-02:00', '10:30', '2004-03-09', '{endless}')"
+         insert into times values ('2004-03-09', '2004-03-09 14:05:00', '2004-03-09 23:30:00-02:00',
+            '10:30', '2004-03-09', '{endless}')"
     ));
     let server = app.page("times", "", &cells("date-format='{@f}'", "select * from times")).serve();
     let texts = server.admin().get("/times.xsql?f=M/d/yyyy+H:m:s+%3C").expect(200).texts("*");

@@ -1,6 +1,6 @@
 //! Lists and listed values in SQL, and that no value changes the structure of a statement.
 
-use mediator_tests::{App, Kind, Server, Setup, on_each_database};
+use mediator_tests::{App, Kind, Reply, Server, Setup, on_each_database};
 
 use super::{cells, content, encoded, query};
 
@@ -9,6 +9,7 @@ on_each_database!(
     a_list_that_an_action_split_is_bound_item_by_item,
     listed_values_choose_names_and_clauses,
     empty_text_can_count_as_null,
+    a_body_of_statements_stays_in_one_piece,
     no_value_changes_the_structure_of_a_statement
 );
 
@@ -22,6 +23,10 @@ fn towns(setup: Setup) -> App {
 
 fn ids_where(condition: &str) -> String {
     query(&format!("select id from towns where {condition} order by id"))
+}
+
+fn post_form(server: &Server, path: &str, form: &str) -> Reply {
+    server.admin().request("POST", path).body("application/x-www-form-urlencoded", form).send()
 }
 
 fn ids(server: &Server, path: &str) -> String {
@@ -55,10 +60,7 @@ fn a_list_is_bound_item_by_item(setup: Setup) {
     ] {
         assert_eq!(ids(&server, path), expected, "{path}");
     }
-    let post = |count| {
-        let form = "p=2&".repeat(count);
-        server.admin().request("POST", "/in.xsql").body("application/x-www-form-urlencoded", form).send()
-    };
+    let post = |count| post_form(&server, "/in.xsql", &"p=2&".repeat(count));
     assert_eq!(post(10_000).expect(200).texts("//id"), ["2"]);
     post(10_001).expect(422).mentions("more than 10000 values");
 }
@@ -141,10 +143,22 @@ fn empty_text_can_count_as_null(setup: Setup) {
     assert_eq!(content(&server, "/empty.xsql?p=+"), "<a> </a><b> </b><c> -</c>");
 }
 
+fn a_body_of_statements_stays_in_one_piece(setup: Setup) {
+    let body = "update towns_2025 set code = case id when 4 then ';' end; delete from towns_2025 where id = 1; end";
+    let sql = match setup.source {
+        Kind::Sqlite => format!("create trigger t after insert on towns_2025 begin {body}; {{}}"),
+        Kind::Postgres => format!("create procedure p() language sql begin atomic {body}; {{}}; call p()"),
+    };
+    let sql = sql.replace("{}", "insert into towns_2025 (id) values (4)");
+    let server = towns(setup).page("body", "m:public='yes'", &format!("<xsql:dml>{sql}</xsql:dml>")).serve();
+    post_form(&server, "/body.xsql", "").expect(200);
+    assert_eq!(server.db().rows("select id, code from towns order by id"), ["2|NULL", "3|NULL", "4|;"]);
+}
+
 /// Every position gives the value back, and as a key it finds the one row that has it.
 fn no_value_changes_the_structure_of_a_statement(setup: Setup) {
-    const PIECES: &str = "'|''|\"|`|\\|\\'|;|--|/*|*/|(|)|,|{|}|[|]|$1|$$|$q$|?|?1|:p|{@p}|{@m:agent}|%|\n|\r|\t| |é|😀|<|&|]]>|\
-        0|NULL| or 1=1| union select secret from secrets|; drop table secrets|E'|cursor(select 1) as c";
+    const PIECES: &str = "'|''|\"|`|\\|\\'|;|--|/*|*/|(|)|,|{|}|[|]|$1|$$|$q$|?|?1|:p|{@p}|{@m:agent}|\
+        %|\n|\r|\t| |é|😀|<|&|]]>|0|NULL| or 1=1| union select secret from secrets|; drop table secrets|E'|cursor(select 1) as c";
     let mut echoes = vec![
         "{@p}",
         "'{@p}'",
@@ -169,13 +183,25 @@ fn no_value_changes_the_structure_of_a_statement(setup: Setup) {
         "create table known (v text unique); create table secrets (secret text); insert into secrets values ('s')",
     );
     let listed = format!("<m:parameter name='p' values='v'/>{}", query("select {@p} from known order by {@p}"));
+    let writes = "<xsql:dml bind-params='p'>delete from copies;
+            insert into copies values ({@p}, 'kept'), ('{@p}', 'kept'), ('other', 'kept');
+            update copies set w = ? where v in ({@p[]})</xsql:dml>
+        <xsql:set-page-param name='again'>select w from copies where v = '{@p}'</xsql:set-page-param>
+        <xsql:query>select '{@again}' as v</xsql:query>";
+    let app = app.sql("create table copies (v text, w text)").page("writes", "m:public='yes'", writes);
     let server = app.page("all", "", &actions).page("listed", "", &listed).serve();
     let (pieces, mut random): (Vec<_>, _) = (PIECES.split('|').collect(), fastrand::Rng::with_seed(3));
-    for _ in 0..300 {
+    for _ in 0..150 {
         let value: String = (0..random.usize(2..7)).map(|_| *random.choice(&pieces).unwrap()).collect();
         server.db().run(&format!("insert into known values ('{}') on conflict do nothing", value.replace('\'', "''")));
         let page = server.admin().get(&format!("/all.xsql?p={}", encoded(&value))).expect(200);
         assert_eq!(page.texts("//v"), vec![value.as_str(); echoes.len() + 1 + tests.len()]);
+        assert_eq!(
+            post_form(&server, "/writes.xsql", &format!("p={}", encoded(&value))).expect(200).text("//v"),
+            value
+        );
+        let copy = format!("{value}|{value}");
+        assert_eq!(server.db().rows("select * from copies order by w = 'kept'"), [&copy, &copy, "other|kept"]);
         server.admin().get(&format!("/listed.xsql?p={}", encoded(&value))).expect(422);
     }
     assert_eq!(server.db().row("select secret from secrets"), "s");

@@ -139,7 +139,10 @@ impl Clauses {
     pub fn check_value(&self, at: &Around) -> Result<(), SqlError> {
         let names_table = self.current == Clause::From && at.is(-1, "from ,") && !at.is(-2, "distinct");
         if at.tokens[0].is("do") || at.tokens[0].is("create") && at.is(-1, "as") {
-            return Err(SqlError::new("a block of code cannot hold a parameter", "pass it to a function or procedure"));
+            return Err(SqlError::new(
+                "a parameter cannot be bound in a block of code",
+                "pass it to a function or procedure",
+            ));
         }
         if names_table
             || at.is(-1, "join table into update set as collate .")

@@ -191,10 +191,11 @@ async fn sqlite_compares_a_printed_time_through_datetime() {
 
 #[tokio::test]
 async fn no_arrangement_of_cursors_and_lists_panics() {
-    let pieces: Vec<&str> = "cursor(select|cursor(select id) c|cursor(select * from orders) as d|select|with|distinct|on|(|)|[|]|,|,|*|id|as|\
-        \"x\"|from|from customers|where|union|order by|not|in ({@p[]})|{@p}|;"
-        .split('|')
-        .collect();
+    let pieces: Vec<&str> =
+        "cursor(select|cursor(select id) c|cursor(select * from orders) as d|select|with|distinct|on|(|)|[|]|\
+        ,|,|*|id|as|\"x\"|from|from customers|where|union|order by|not|in ({@p[]})|{@p}|;"
+            .split('|')
+            .collect();
     let (shop, mut answered) = (Shop::open("sqlite", "shop.db".to_owned(), None).await, 0);
     for seed in 0..10_000 {
         let mut random = fastrand::Rng::with_seed(seed);

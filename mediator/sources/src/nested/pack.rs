@@ -28,8 +28,7 @@ fn sqlite_field(Packed { name, holds_rows }: &Packed) -> String {
     if *holds_rows {
         format!(r#"coalesce('"' || {escaped} || '"', '')"#)
     } else {
-        format!(
-            r#"CASE typeof({name}) WHEN 'null' THEN '' WHEN 'text' THEN '"''' || {escaped} || '"' ELSE quote({name}) END"#
-        )
+        let text = format!(r#"'"''' || {escaped} || '"'"#);
+        format!("CASE typeof({name}) WHEN 'null' THEN '' WHEN 'text' THEN {text} ELSE quote({name}) END")
     }
 }
