@@ -1,6 +1,6 @@
 //! The promise of `docs/commit.md`: a result's business data and its step take effect once, or neither does.
 
-mod faults;
+pub mod faults;
 mod frozen;
 mod kills;
 mod ledger;

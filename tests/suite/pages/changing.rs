@@ -60,7 +60,8 @@ pub fn counts(reply: Reply) -> Vec<String> {
 
 fn an_update_sets_what_is_posted(setup: Setup) {
     let by_quantity = "<xsql:update-request table='items' key-columns='qty' columns='name'/>";
-    let server = app(setup).page("by_quantity", PUBLIC, by_quantity).serve();
+    let from = "<xsql:update-request table='items' key-columns='id' m:from='counted'/>";
+    let server = app(setup).page("by_quantity", PUBLIC, by_quantity).page("from", PUBLIC, from).serve();
     let rows = format!(
         "<ROWSET {XSI}><ROW num='1'><ID>1</ID><QTY>4</QTY><DUE NULL='Y'/></ROW><ROW><id>2</id><name NULL='TRUE'/></ROW>
          <ROW><id>3</id><qty xsi:nil='true'/></ROW><ROW><id>3</id></ROW><ROW><id>9</id><qty>1</qty></ROW></ROWSET>"
@@ -70,6 +71,7 @@ fn an_update_sets_what_is_posted(setup: Setup) {
 
     server.db().run("update items set qty = 3 where id = 1");
     assert_eq!(counts(post(&server, "by_quantity", "<row><qty>3</qty><name>both</name></row>")), ["2"]);
+    submit(&server, "from", "id=1&qty=0").problem(422, "invalid").mentions("<counted>");
     post(&server, "by_quantity", "<row><qty>3</qty><id>7</id></row>").problem(422, "invalid").mentions("<id>");
     assert_eq!(items(&server), ["1|both|NULL|3", "2|both|NULL|3", "3|NULL|NULL|NULL"]);
 }
@@ -88,7 +90,7 @@ fn no_row_changes_the_whole_table(setup: Setup) {
         let rows = format!("<ROWSET><ROW><id>1</id><qty>3</qty></ROW><ROW num='2'>{cells}</ROW></ROWSET>");
         post(&server, page, &rows).expect(422).mentions("row 2").mentions(named);
     }
-    assert_eq!(counts(submit(&server, "delete", "")), ["0"]);
+    assert_eq!(submit(&server, "delete", "").expect(200).text("//@result"), "No posted document to process");
     assert_eq!(counts(post(&server, "delete", "<ROWSET/>")), ["0"]);
     assert_eq!(server.admin().get("/delete.xsql?id=1").expect(200).text("//@result"), "No posted document to process");
     assert_eq!(items(&server), ITEMS);

@@ -1,16 +1,18 @@
 //! `xsql:dml`, and what COMMIT and ROLLBACK mean in a page.
 
-use mediator_tests::{App, Setup, on_each_database};
+use mediator_tests::{App, Database, Message, Setup, eventually, on_each_database};
 
 use super::changing::{PUBLIC, app, counts, items, post, submit};
 use super::encoded;
+use crate::commit::faults::kill_at;
 
 on_each_database!(
     statements_count_their_rows,
     commit_changes_nothing,
     rollback_undoes_the_page,
     all_or_nothing,
-    a_page_sees_the_tables_that_it_alters
+    a_page_sees_the_tables_that_it_alters,
+    a_source_that_follows_repeats_the_writes_of_its_page
 );
 
 const ADD: &str = "<xsql:dml>insert into items (id) values ({@id})</xsql:dml>";
@@ -89,6 +91,37 @@ fn a_page_sees_the_tables_that_it_alters(setup: Setup) {
     assert_eq!(codes("add"), ["7", "7"]);
     assert_eq!(codes("remake"), ["007"]);
     assert_eq!(codes("add"), ["007", "007"]);
+}
+
+fn a_source_that_follows_repeats_the_writes_of_its_page(setup: Setup) {
+    let workflow = r#"process Count() {
+      documents item : any accessedBy items doNotRefresh immediatePush;
+      openDocument(item, 1);
+      activity Stock(inout item) by role admin page "stock.xsql";
+    }"#;
+    let page = "<page xmlns:xsql='urn:oracle-xsql' connection='second'>
+      <xsql:update-request table='stock' key-columns='id'/><xsql:dml>update stock set n = n + 1</xsql:dml>
+    </page>";
+    let second = Database::new(setup.source);
+    second.run(
+        "create table stock (id integer, n integer, note text, twice integer generated always as (n * 2) stored);
+         insert into stock values (1, 0, 'a\u{1A}'), (2, 0, 'b')",
+    );
+    let app = app(setup).collection("items", "id").workflow(workflow).file("pages/stock.xsql", page);
+    let server = app
+        .set("sources.second.plugin", setup.source.name())
+        .set("sources.second.url", second.url())
+        .set("sources.second.timeout", "30s")
+        .serve();
+    let stock = server.admin().start("Count", "c", &Message::new()).expect(201).href("Stock");
+    let row = "<row><id>1</id><n>5</n><note>a\u{FFFD}</note><twice>0</twice></row>";
+    let result = Message::new().document(format!("<item><qty>8</qty></item>{row}")).to_result();
+    kill_at(&server, "decided", || server.admin().try_post(&stock, &result));
+    let stored = || second.rows("select n, note from stock order by id");
+    assert_eq!((items(&server)[0].as_str(), stored()), ("1|lamp|2025-04-07|8", vec!["0|a\u{1A}".into(), "0|b".into()]));
+    server.restart();
+    eventually("the step", || (server.admin().get("/workflows/Count/c").state() == "completed").then_some(()));
+    assert_eq!(stored(), ["6|a\u{1A}", "1|b"]);
 }
 
 #[test]

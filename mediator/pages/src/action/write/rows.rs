@@ -119,6 +119,11 @@ impl Rows {
             Origin::Posted { from, form } => (from, form),
             Origin::Parameter(parameter) => return self.of_parameter(run, parameter).await,
         };
+        if let (Posted::Form, Some(from)) = (run.request.posted, from) {
+            return Err(PageError::Invalid(format!(
+                "this page takes its rows from a posted <{from}>, not from a form"
+            )));
+        }
         let documents = match (run.request.posted, &self.transform) {
             (Posted::Nothing, _) => return Ok(None),
             (Posted::Form, None) => vec![Cow::Owned(form.rows(self, run).await?)],

@@ -53,14 +53,13 @@ pub(super) fn blank(target: &Target, kind: ColumnKind, text: &str) -> Param {
 }
 
 pub(super) fn scalar(target: &Target, name: &str, kind: ColumnKind, text: &str) -> Result<Param, String> {
-    let trimmed = text.trim_ascii();
-    if target.family() == Family::Postgres && is_postgres_own(kind, trimmed) {
-        return Ok(Param::Column(trimmed.to_owned(), kind));
-    }
     let is_loose = target.write.loose && target.family() == Family::Sqlite;
     match fitting(target, name, kind, text) {
         Ok(_) if is_loose && kind == ColumnKind::Other => Ok(as_printed(text)),
         Ok(value) => Ok(value.map_or(Param::Null, |value| Param::Column(value, kind))),
+        Err(_) if target.family() == Family::Postgres && is_postgres_own(kind, text.trim_ascii()) => {
+            Ok(Param::Column(text.trim_ascii().to_owned(), kind))
+        }
         // SQLite keeps the time of a value in a DATE column.
         Err(_) if is_loose && kind == ColumnKind::Date => scalar(target, name, ColumnKind::DateTime, text),
         Err(_) if is_loose => Ok(as_printed(text)),
@@ -96,13 +95,17 @@ pub(super) fn as_printed(text: &str) -> Param {
 
 /// What PostgreSQL prints beyond XML Schema's usual forms, and checks itself.
 fn is_postgres_own(kind: ColumnKind, text: &str) -> bool {
-    let has_long_year = || text.split_once('-').is_some_and(|(year, _)| year.len() > 4 && year.parse::<u32>().is_ok());
+    let date = text.split(['T', ' ']).next().unwrap_or(text);
+    let is_date = date.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-')
+        && matches!(date.as_bytes(), [_, _, _, _, .., b'-', _, _, b'-', _, _]);
+    let is_far = is_date && (date.len() > "2025-04-07".len() || text.ends_with(" BC"));
     // Before time zones were standardized, their offsets had seconds.
-    let has_long_offset = || matches!(text.as_bytes(), [.., b'+' | b'-', _, _, b':', _, _, b':', _, _]);
+    let has_long_offset = matches!(text.as_bytes(), [.., b'+' | b'-', _, _, b':', _, _, b':', _, _]);
     match kind {
         ColumnKind::Decimal => matches!(text, "NaN" | "INF" | "-INF"),
-        ColumnKind::Date | ColumnKind::DateTime => text.ends_with(" BC") || has_long_year() || has_long_offset(),
-        ColumnKind::Time => has_long_offset(),
+        ColumnKind::Date => is_far && !text.contains(':'),
+        ColumnKind::DateTime => is_far || is_date && has_long_offset,
+        ColumnKind::Time => has_long_offset,
         _ => false,
     }
 }

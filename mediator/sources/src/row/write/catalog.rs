@@ -47,10 +47,7 @@ pub(super) enum Type {
         item: Box<Type>,
         delimiter: String,
     },
-    Composite {
-        sql_name: String,
-        fields: Vec<(String, Type)>,
-    },
+    Composite(Vec<(String, Type)>),
     Xml,
     /// The kind is `Other` where PostgreSQL reads the text as a page prints it, and `Text` if that may be empty.
     Scalar {
@@ -65,7 +62,7 @@ impl Type {
     pub fn has_equality(&self) -> bool {
         match self {
             Type::Array { item, .. } => item.has_equality(),
-            Type::Composite { fields, .. } => fields.iter().all(|(_, field)| field.has_equality()),
+            Type::Composite(fields) => fields.iter().all(|(_, field)| field.has_equality()),
             Type::Xml => false,
             Type::Scalar { has_equality, .. } => *has_equality,
         }
@@ -120,10 +117,9 @@ fn type_of(part: &Part, parts: &Parts) -> Type {
     match (part.class.as_str(), parts.get(&part.type_id).map_or(&[][..], Vec::as_slice)) {
         ("domain", [base]) => type_of(base, parts),
         ("array", [item]) => Type::Array { item: Box::new(type_of(item, parts)), delimiter: item.delimiter.clone() },
-        ("composite", fields) => Type::Composite {
-            sql_name: part.declared.clone(),
-            fields: fields.iter().map(|field| (field.name.clone(), type_of(field, parts))).collect(),
-        },
+        ("composite", fields) => {
+            Type::Composite(fields.iter().map(|it| (it.name.clone(), type_of(it, parts))).collect())
+        }
         _ if part.type_name == "xml" => Type::Xml,
         _ => scalar(part),
     }

@@ -24,7 +24,7 @@ pub(super) fn of(target: &Target, of_type: &Type, element: &Element) -> Result<O
         // It is written as PostgreSQL does, as in `{1,2}`.
         _ if !is_nested && !is_blank => Ok(Some(text.into_owned())),
         Type::Array { item, delimiter } => array(target, item, delimiter, element).map(Some),
-        Type::Composite { fields, .. } => composite(target, fields, element).map(Some),
+        Type::Composite(fields) => composite(target, fields, element).map(Some),
     }
 }
 
@@ -83,7 +83,7 @@ fn is_dimension(item: &Type, element: &Element) -> bool {
     };
     match item {
         Type::Scalar { .. } => true,
-        Type::Composite { fields, .. } => field_of(fields, first).is_none() && is_named_so(),
+        Type::Composite(fields) => field_of(fields, first).is_none() && is_named_so(),
         Type::Xml => is_named_so(),
         // An array is an item only through a domain, and is then quoted like any other.
         Type::Array { .. } => false,

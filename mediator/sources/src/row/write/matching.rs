@@ -1,9 +1,8 @@
 //! SQL under construction, and the condition that a column holds a posted value.
 
 use super::bind::as_printed;
-use super::catalog::Type;
+use super::catalog::{CatalogColumn, Type};
 use super::target::{Role, Target, Value};
-use crate::row::to_column;
 use crate::row::value::as_date_time;
 use crate::{ColumnKind, Family, Param, Statement};
 
@@ -39,9 +38,13 @@ impl<'t> Builder<'t> {
             return format!("{column} IS NULL");
         }
         let placeholder = self.bind(value.param.clone());
-        match self.target.type_of(value.column) {
-            Some(of_type) if !of_type.has_equality() => format!("CAST({column} AS text) = {placeholder}"),
-            Some(Type::Composite { sql_name, .. }) => format!("{column} = CAST({placeholder} AS {sql_name})"),
+        match self.target.catalogued(value.column) {
+            Some(CatalogColumn { of_type, declared, .. }) if !of_type.has_equality() => {
+                format!("CAST({column} AS text) = CAST(CAST({placeholder} AS {declared}) AS text)")
+            }
+            Some(CatalogColumn { of_type: Type::Composite(_), declared, .. }) => {
+                format!("{column} = CAST({placeholder} AS {declared})")
+            }
             _ => match self.other_spellings(value, &placeholder) {
                 None => format!("{column} = {placeholder}"),
                 Some(others) => format!("{column} IN ({placeholder}, {others})"),
@@ -85,8 +88,7 @@ impl<'t> Builder<'t> {
 }
 
 fn untyped(text: &str) -> Vec<Param> {
-    let is_hex = to_column(text, ColumnKind::Binary, None).is_ok()
-        && !text.contains(|c: char| !matches!(c, '0'..='9' | 'A'..='F'));
+    let is_hex = text.len().is_multiple_of(2) && text.chars().all(|c| matches!(c, '0'..='9' | 'A'..='F'));
     let blob = is_hex.then(|| Param::Column(text.to_owned(), ColumnKind::Binary));
     [Param::Text(text.to_owned()), as_printed(text)].into_iter().chain(blob).collect()
 }

@@ -64,7 +64,7 @@ pub async fn write_rows(tx: &mut Transaction, write: &RowWrite<'_>, rows: &[&Ele
         };
         if originals::are_at_risk(&target, &values) {
             batch.run(tx, &target).await?;
-            originals::keep(tx, &target, index, &mut values).await?;
+            originals::keep(tx, &target, (index, row), &mut values).await?;
         }
         batch.add(index, statements::for_row(&target, &values));
         if batch.is_full() {

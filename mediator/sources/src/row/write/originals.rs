@@ -3,11 +3,11 @@
 
 use mediator_xml::{Element, legal_text};
 
-use super::Change;
 use super::catalog::Type;
 use super::literal::markup;
 use super::matching::Builder;
 use super::target::{Role, Target, Value};
+use super::{Change, blame};
 use crate::{ColumnKind, Family, Param, SourceError, Transaction};
 
 const STAND_IN: char = char::REPLACEMENT_CHARACTER;
@@ -36,7 +36,7 @@ fn posted<'v>(value: &'v Value) -> &'v str {
 pub(super) async fn keep(
     tx: &mut Transaction,
     target: &Target<'_>,
-    index: usize,
+    (index, row): (usize, &Element),
     values: &mut [Value<'_>],
 ) -> Result<(), SourceError> {
     let at_risk: Vec<_> = (0..values.len()).filter(|at| is_at_risk(target, &values[*at])).collect();
@@ -44,7 +44,10 @@ pub(super) async fn keep(
     let mut builder = Builder::new(target);
     let (table, keys, lock) = (&target.table.sql_name, builder.has_keys(values), target.source.dialect().row_lock());
     let select = builder.finish(format!("SELECT {} FROM {table} WHERE {keys}{lock}", list.join(", ")));
-    let stored = tx.execute(vec![select]).await?.pop().unwrap_or_default().rows;
+    let stored = match tx.execute(vec![select]).await {
+        Ok(mut outcomes) => outcomes.pop().unwrap_or_default().rows,
+        Err(error) => return Err(blame::explain(tx, target, Some((index, row)), error).await),
+    };
     for (column, at) in at_risk.into_iter().enumerate() {
         let value = &mut values[at];
         let originals = || (0..stored.len()).map(|row| stored.value(row, column));

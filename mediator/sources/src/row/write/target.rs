@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use mediator_xml::{Element, unescape_name};
 
-use super::catalog::{Catalog, Type};
+use super::catalog::{Catalog, CatalogColumn, Type};
 use super::{Change, RowWrite, bind};
 use crate::row::{Cell, cells_where, column_of, find_column, find_name, is_null, plan};
 use crate::{ColumnKind, ErrorKind, Family, Param, Source, SourceError, Table, Transaction};
@@ -88,12 +88,16 @@ impl<'a> Target<'a> {
         self.source.dialect().quote(self.name(column))
     }
 
+    pub fn catalogued(&self, column: usize) -> Option<&CatalogColumn> {
+        self.catalog.as_ref()?.column(self.name(column))
+    }
+
     pub fn type_of(&self, column: usize) -> Option<&Type> {
-        self.catalog.as_ref()?.column(self.name(column)).map(|column| &column.of_type)
+        self.catalogued(column).map(|column| &column.of_type)
     }
 
     pub fn is_identity(&self, column: usize) -> bool {
-        self.catalog.as_ref().and_then(|catalog| catalog.column(self.name(column))).is_some_and(|it| it.is_identity)
+        self.catalogued(column).is_some_and(|column| column.is_identity)
     }
 
     pub fn refusal(&self, index: usize, message: String) -> SourceError {
