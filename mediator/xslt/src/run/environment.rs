@@ -33,10 +33,16 @@ impl<'r, 't> Evaluation<'r, 't> {
     /// Takes back what XPath answered about the expression or pattern at `site`.
     #[inline]
     pub fn outcome<T>(&self, site: Site, outcome: Result<T, EvalError>) -> Result<T> {
-        outcome.map_err(|error| self.run.passing.take().unwrap_or_else(|| error.into()).at(site))
+        outcome.map_err(|error| self.reclaim(error.message).at(site))
     }
 
-    /// Leaves the fault where [`Self::outcome`] finds it again.
+    /// The fault behind a message. XPath drops errors of what it only tried, so one that was passed may be stale.
+    #[cold]
+    pub fn reclaim(&self, message: String) -> Fault {
+        self.run.passing.take().filter(|fault| fault.message() == message).unwrap_or_else(|| message.into())
+    }
+
+    /// Leaves the fault where [`Self::reclaim`] finds it again.
     #[cold]
     pub fn pass(&self, fault: Fault) -> EvalError {
         let error = EvalError::new(fault.message());

@@ -41,8 +41,7 @@ impl<'t> Evaluation<'_, 't> {
             }
             Call::Inquiry(inquiry, prefixes) => inquiry.answer(&arguments[0].to_text(), prefixes, program)?.into(),
             Call::Constant(answer) => (*answer).into(),
-            Call::Exslt(function) => (function.run)(self, arguments)
-                .map_err(|message| run.passing.take().unwrap_or_else(|| message.into()))?,
+            Call::Exslt(function) => (function.run)(self, arguments).map_err(|message| self.reclaim(message))?,
             Call::Defined(template) => Machine::new(run).call_function(*template, arguments, context)?,
         })
     }

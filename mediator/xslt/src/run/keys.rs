@@ -27,7 +27,9 @@ impl<'t> Run<'t> {
             None => {}
         }
         self.indexes.borrow_mut().insert(id, None);
-        let index = self.budget.deeper(|| self.index(&self.program.keys[key].item, tree))?;
+        let index = self.budget.deeper(|| self.index(&self.program.keys[key].item, tree));
+        self.indexes.borrow_mut().remove(&id);
+        let index = index?;
         let nodes = self.look_up(&index, wanted);
         self.indexes.borrow_mut().insert(id, Some(index));
         Ok(nodes)
