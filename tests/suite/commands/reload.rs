@@ -1,6 +1,7 @@
 //! Changes to an app while it is served.
 
 use std::fs;
+use std::io::{self, Read, Write};
 
 use mediator_tests::{App, Message, Server, Setup, eventually, on_each_database};
 
@@ -186,4 +187,33 @@ fn imports_are_watched_wherever_they_lie_and_the_last_good_ones_serve() {
     edit(&server, REFUSED, |app| app.file("pages/main.xsl", main("../not/yet/a.xsl")));
     app.write("not/yet/a.xsl", variable("a", "a3"));
     await_answer(&server, "a", "a3b2a3");
+}
+
+#[test]
+fn a_request_under_way_finishes_on_its_version() {
+    let showing = |word| format!("{word}<xsql:include-posted-xml/>");
+    let server = App::new(Setup::SQLITE).page("a", "m:public='yes'", &showing("first")).serve();
+    let mut stream = server.connect();
+    let head = "POST /a.xsql HTTP/1.1\r\nHost: a\r\nConnection: close\r\nContent-Type: text/xml\r\n\
+                Expect: 100-continue\r\nContent-Length: 4\r\n\r\n";
+    stream.write_all(head.as_bytes()).unwrap();
+    // The server asks for the body once it has begun the request.
+    stream.read_exact(&mut [0; "HTTP/1.1 100 Continue\r\n\r\n".len()]).unwrap();
+    edit(&server, RELOADED, |app| app.page("a", "m:roles='admin'", &showing("second")));
+    stream.write_all(b"<b/>").unwrap();
+    let answer = io::read_to_string(stream).unwrap();
+    assert!(answer.starts_with("HTTP/1.1 200") && answer.contains("first<b/>"), "{answer}");
+    server.anonymous().post("/a.xsql", "<b/>").expect(401);
+}
+
+#[test]
+fn a_script_whose_source_cannot_take_receipts_is_not_put_in_place() {
+    let tables = "create table stock (id integer primary key); create table mediator_receipts (unrelated text)";
+    let server = App::new(Setup::SQLITE).sql(tables).collection("stock", "id").serve();
+    edit(&server, "cannot reload the app: source `db`", |app| {
+        app.workflow(
+            "process P() { documents item : any accessedBy stock; openDocument(item, 1); deleteDocument(item); }",
+        )
+    });
+    server.admin().start("P", "1", &Message::new()).problem(404, "not-found");
 }
