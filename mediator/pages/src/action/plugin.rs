@@ -64,7 +64,7 @@ impl Plugin {
             connection => connection.transaction()?.act(action).await?,
         };
         self.push_answer(&mut run.out.text, &xml)?;
-        Ok(run.out.send_if_full().await?)
+        run.out.send_if_full().await
     }
 
     fn expand(&self, parameters: &Parameters) -> Action {
