@@ -132,14 +132,10 @@ async fn only_rows_are_taken_and_only_when_writing() {
             assert!(matches!(shop.post(&page, posted).await, Err(PageError::Invalid(_))), "{posted}");
         }
         let posted = Element::parse("<ROW><id>1</id></ROW>").unwrap();
+        let request = Request { posted: Posted::Xml { root: &posted, text: None }, ..Request::default() };
+        assert!(matches!(read(&page, request, Some(&shop.source)).await, Err(PageError::NeedsPost)));
         assert_eq!(
-            read(
-                &page,
-                Request { posted: Posted::Xml { root: &posted, text: None }, ..Request::default() },
-                Some(&shop.source)
-            )
-            .await
-            .unwrap(),
+            shop.get(&page, &[]).await.unwrap(),
             r#"<p><xsql-status action="xsql:insert-request" result="No posted document to process"/></p>"#
         );
         assert_eq!(shop.cells("select id from orders", &[]).await, "");

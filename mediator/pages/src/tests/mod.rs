@@ -166,13 +166,12 @@ impl Shop {
     async fn post(&self, page: &Page, document: &str) -> Result<String, PageError> {
         let posted = Element::parse(document).unwrap();
         let mut tx = self.source.begin();
-        let output = page
-            .write(
-                &Request { posted: Posted::Xml { root: &posted, text: Some(document) }, ..Request::default() },
-                &Some(&self.source),
-                Some(&mut tx),
-            )
-            .await?;
+        let request = Request { posted: Posted::Xml { root: &posted, text: Some(document) }, ..Request::default() };
+        let output = if crate::run::is_activity(&posted) {
+            page.write_result(&request, &Some(&self.source), Some(&mut tx)).await?
+        } else {
+            page.write(&request, &Some(&self.source), Some(&mut tx)).await?
+        };
         tx.commit().await.unwrap();
         Ok(body(str::from_utf8(&output.body).unwrap()))
     }
