@@ -166,7 +166,10 @@ async fn a_deadlock_is_a_reason_to_retry() {
 #[tokio::test]
 async fn a_table_changed_under_a_transactions_statement_fails_it_once() {
     let database = Database::postgres().await;
-    database.run(&["CREATE TABLE t (a integer)", "SELECT * FROM t", "ALTER TABLE t ADD b integer"]).await;
+    database.run(&["CREATE TABLE t (a integer)"]).await;
+    database.run(&["SELECT * FROM t"]).await;
+    let another_program = database.open(|_| {});
+    write(&another_program, vec![sql("ALTER TABLE t ADD b integer")]).await.unwrap();
     let source = &database.source;
     for expected in [Err(ErrorKind::Retry), Ok(2)] {
         let mut transaction = source.begin();
