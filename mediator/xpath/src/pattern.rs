@@ -114,7 +114,12 @@ impl Alternative {
         evaluator.spend(1)?;
         for step in self.segments[segment].iter().rev() {
             match node.parent() {
-                Some(parent) if step.may_select(node) && evaluator.keeps(step, parent, node)? => node = parent,
+                Some(parent)
+                    if step.may_select(node)
+                        && (step.predicates.is_empty() || evaluator.keeps(step, parent, node)?) =>
+                {
+                    node = parent
+                }
                 _ => return Ok(None),
             }
         }
@@ -131,7 +136,7 @@ impl Alternative {
 
 impl Step {
     /// Whether the step, predicates aside, selects the node from its parent.
-    #[inline]
+    #[inline(always)]
     fn may_select(&self, node: NodeRef<'_>) -> bool {
         let on_axis = if self.axis == Axis::Attribute { node.kind() == NodeKind::Attribute } else { node.is_child() };
         on_axis && self.test.matches(node)

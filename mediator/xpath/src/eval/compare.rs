@@ -65,9 +65,9 @@ impl<'t> Evaluator<'_, 't> {
     }
 
     fn compare_chain(&self, first: &Expr, rest: &[(Comparison, Expr)], focus: &Focus<'t>) -> Result<bool> {
-        let (mut left, mut left_span) = (self.value(first, focus)?, first.span.clone());
+        let (mut left, mut left_span) = (self.operand(first, focus)?.into_owned(), first.span.clone());
         for (comparison, operand) in rest {
-            let right = self.value(operand, focus)?;
+            let right = self.operand(operand, focus)?.into_owned();
             let span = first.span.start..operand.span.end;
             left = Value::Boolean(if self.is_exact() {
                 let left = self.comparands(*comparison, left, &left_span)?;
@@ -90,7 +90,7 @@ impl<'t> Evaluator<'_, 't> {
     #[inline]
     fn operand<'a>(&self, expr: &'a Expr, focus: &Focus<'t>) -> Result<Cow<'a, Value<'t>>> {
         match &expr.kind {
-            Kind::Literal(literal) => self.spend(1).map(|()| Cow::Borrowed(literal)),
+            Kind::Literal(literal) => Ok(Cow::Borrowed(literal)),
             _ => self.value(expr, focus).map(Cow::Owned),
         }
     }

@@ -173,7 +173,6 @@ impl<'t> Evaluator<'_, 't> {
             return visitor(self.step(last, &origins)?);
         }
         for origin in widest(last, &origins) {
-            self.spend(1)?;
             if self.stream(std::slice::from_ref(last), origin, demand, visitor)? {
                 return Ok(true);
             }
