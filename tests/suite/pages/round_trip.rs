@@ -164,8 +164,8 @@ fn random_rows_come_back_equal(setup: Setup) {
     let columns = [ANYWHERE, own].concat();
     let declared: Vec<_> = columns.iter().map(|(declared, _)| *declared).collect();
     let declared = format!("id {id}, {}, twice integer generated always as (id * 2) stored", declared.join(", "));
-    let server = serve(app, &declared, ALL, "");
-    let first = if setup.source == Kind::Sqlite { "null" } else { "default" };
+    let (first, writing) = if setup.source == Kind::Sqlite { ("null", "") } else { ("default", "m:loose='yes'") };
+    let server = serve(app, &declared, ALL, writing);
     for seed in 0..4 {
         let mut rng = Rng::with_seed(seed);
         server.db().run("delete from original");
@@ -274,4 +274,14 @@ fn postgres_refuses_nested_values_that_do_not_fit() {
     ] {
         post(&server, "insert", &format!("<row><id>1</id>{cell}</row>")).expect(422).mentions(named);
     }
+}
+
+#[test]
+fn an_identity_stays_the_databases_to_choose() {
+    let server = serve(App::new(Setup::POSTGRES), "id integer generated always as identity, word text", ALL, "");
+    post(&server, "insert", "<row><id>2</id><word>a</word></row>")
+        .expect(422)
+        .mentions("row 1: column id is numbered by the database");
+    post(&server, "insert", "<rows><row><id/><word>b</word></row><row><word>c</word></row></rows>").expect(200);
+    assert_eq!(exactly(server.db(), "copy"), ["(1,b)", "(2,c)"]);
 }

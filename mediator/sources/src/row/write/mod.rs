@@ -36,7 +36,7 @@ pub struct RowWrite<'a> {
     /// The only columns to take, besides the keys. Elements of other names are passed over.
     pub columns: Option<&'a [String]>,
     pub dates: Option<&'a DateReader<'a>>,
-    /// On SQLite, a value that does not fit its column's declared type is stored rather than refused.
+    /// Stores rather than refuses a value for an identity column, and on SQLite one that does not fit its column's type.
     pub loose: bool,
     /// The values are a form's, which has only an empty field for NULL and `on` for a ticked box.
     pub from_form: bool,

@@ -142,7 +142,12 @@ impl<'a> Target<'a> {
         let role = match self.write.change {
             _ if self.matches_every_value() || self.keys.contains(&column) => Role::Key,
             Change::Delete => return Ok(None),
-            Change::Insert if self.is_identity(column) => Role::Written,
+            Change::Insert if self.is_identity(column) && self.write.loose => Role::Written,
+            // The sequence would come to the posted number later, and then fail the inserts of other programs.
+            Change::Insert if self.is_identity(column) && !element.text().trim_ascii().is_empty() => {
+                let advice = "leave it out, or give the action m:loose=\"yes\"";
+                return Err(format!("column {} is numbered by the database; {advice}", self.name(column)));
+            }
             _ if generated && self.family() == Family::Other => {
                 return Err(format!("column {} is generated and cannot be written", self.name(column)));
             }
