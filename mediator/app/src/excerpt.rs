@@ -13,7 +13,9 @@ pub struct Excerpts {
 impl Excerpts {
     /// `file` is as in a diagnostic's place. One that cannot be read has no lines.
     pub fn read(folder: &Path, file: &str) -> Self {
-        let text = files::read(folder, file).unwrap_or_default();
+        // Reading a pipe or a device might never end.
+        let text =
+            if folder.join(file).is_file() { files::read(folder, file).unwrap_or_default() } else { String::new() };
         Self { lines: text.lines().map(str::to_owned).collect(), is_config: file == CONFIG_FILE }
     }
 

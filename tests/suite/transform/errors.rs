@@ -1,5 +1,7 @@
 //! Failures name their place, and leave no partial result.
 
+use std::process::Command;
+
 use mediator_tests::run;
 
 use super::{Folder, assert_mentions, on_root, stylesheet, value_of};
@@ -10,6 +12,13 @@ fn missing_files_are_named() {
     assert_mentions(&run(&mut folder.command(&["none.xsl", "in.xml"])).expect(1).stderr, &["none.xsl", "error"]);
     assert_mentions(&run(&mut folder.command(&["main.xsl", "none.xml"])).expect(1).stderr, &["none.xml", "error"]);
     assert_mentions(&Folder::new(r#"<xsl:import href="none.xsl"/>"#, "<a/>").failure(), &["main.xsl:2:", "none.xsl"]);
+}
+
+#[test]
+fn a_named_pipe_is_refused_without_waiting_for_its_writer() {
+    let folder = Folder::new("", "<a/>");
+    run(Command::new("mkfifo").arg(folder.0.path().join("pipe"))).expect(0);
+    assert_mentions(&run(&mut folder.command(&["main.xsl", "pipe"])).expect(1).stderr, &["not a regular file"]);
 }
 
 #[test]

@@ -17,6 +17,7 @@ const STANDARD_INPUT: &str = "<stdin>";
 
 #[derive(Args)]
 pub struct Arguments {
+    /// A file
     stylesheet: String,
     /// A file, or - for standard input
     document: String,
@@ -56,11 +57,24 @@ fn read_document(location: &str, files: &LocalFiles) -> Result<Flattened, Diagno
     if location != "-" {
         return Flattened::read(location, files);
     }
-    let mut bytes = Vec::new();
-    io::stdin().read_to_end(&mut bytes).map_err(|error| {
-        Diagnostic::error(Place::new(STANDARD_INPUT, 1, 1), format!("this cannot be read: {error}"), "name a file")
+    let bytes = read_standard_input().map_err(|error| {
+        Diagnostic::error(
+            Place::new(STANDARD_INPUT, 1, 1),
+            format!("this cannot be read: {error}"),
+            "check what feeds it",
+        )
     })?;
     Flattened::from_bytes(STANDARD_INPUT, bytes, files)
+}
+
+fn read_standard_input() -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut input = io::stdin().take((LocalFiles::LIMIT_MEGABYTES << 20) + 1);
+    input.read_to_end(&mut bytes)?;
+    if input.limit() == 0 {
+        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", LocalFiles::LIMIT_MEGABYTES)));
+    }
+    Ok(bytes)
 }
 
 fn diagnostic(error: TransformError) -> Diagnostic {

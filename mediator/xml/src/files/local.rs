@@ -6,8 +6,6 @@ use std::time::SystemTime;
 use super::reference::{UrlMap, below, resolve, split_origin};
 use super::{Files, modified, read_file, unreadable};
 
-const LIMIT_MEGABYTES: u64 = 1024;
-
 /// Any local file, by its path, a `file:` URL or a mapped URL. A location is a path.
 #[derive(Debug)]
 pub struct LocalFiles {
@@ -15,6 +13,8 @@ pub struct LocalFiles {
 }
 
 impl LocalFiles {
+    pub const LIMIT_MEGABYTES: u64 = 1024;
+
     /// `map` holds URL prefixes and the folders that stand for them.
     pub fn new(map: Vec<(String, PathBuf)>) -> Self {
         Self { map: UrlMap::new(map) }
@@ -36,7 +36,7 @@ impl Files for LocalFiles {
     }
 
     fn read(&self, location: &str) -> Result<Vec<u8>, String> {
-        read_file(Path::new(location), LIMIT_MEGABYTES).map_err(|error| unreadable(location, &error))
+        read_file(Path::new(location), Self::LIMIT_MEGABYTES).map_err(|error| unreadable(location, &error))
     }
 
     fn modified(&self, location: &str) -> Option<SystemTime> {
