@@ -39,8 +39,12 @@ impl SourceError {
 
     /// The source, the message and whatever the detail adds. For the operator only.
     pub fn for_log(&self) -> String {
-        let summary = format!("source `{}`: {}", self.source_name, self.message);
-        if self.message.contains(&self.detail) { summary } else { format!("{summary}: {}", self.detail) }
+        let Self { source_name, message, detail, .. } = self;
+        match (message.contains(detail), detail.starts_with(message)) {
+            (true, _) => format!("source `{source_name}`: {message}"),
+            (false, true) => format!("source `{source_name}`: {detail}"),
+            (false, false) => format!("source `{source_name}`: {message}: {detail}"),
+        }
     }
 
     /// The data is at fault, and not the source.

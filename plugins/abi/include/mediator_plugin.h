@@ -56,10 +56,10 @@ const struct MediatorPlugin *mediator_plugin(void);
 // The plugin serves a page's `xsql:action`: it has `action_names` and `act`.
 #define MEDIATOR_CAN_ACT 32
 
-// The source has PostgreSQL's SQL, types and catalogs.
+// The source has PostgreSQL's SQL, types and catalogs. The plugin has `write_part` and `kind_of_type`.
 #define MEDIATOR_LIKE_POSTGRES 65536
 
-// The source has SQLite's SQL, and like it stores a value of any type in any column.
+// The source has SQLite's SQL, and like it stores a value of any type in any column. The plugin has `write_part`.
 #define MEDIATOR_LIKE_SQLITE 131072
 
 // A column of no kind below, in the source's own text form. A kind that the reader does not know counts as this.
@@ -298,6 +298,12 @@ typedef struct MediatorAction {
   struct MediatorText posted;
 } MediatorAction;
 
+// Takes text: the plugin calls `append(context, text)`, and lends the text until that returns.
+typedef struct Sink {
+  void *context;
+  void (*append)(void *context, struct MediatorText text);
+} Sink;
+
 // What the exported function `mediator_plugin` returns. It lives as long as the process.
 typedef struct MediatorPlugin {
   size_t size;
@@ -343,6 +349,12 @@ typedef struct MediatorPlugin {
   // Runs a handler, on a connection that is not shared. Answers with one outcome without columns or rows, whose
   // `text` is what takes the element's place: any number of XML elements and text, without a declaration.
   void (*act)(struct MediatorConnection *connection, const struct MediatorAction *action, struct MediatorCompletion done);
+  // Gives a value that the host took out of another as `execute` would give it in a column whose entry in `types`
+  // is `own_type`. On PostgreSQL `part` is the server's text. On SQLite it is `'` and the text, or for other values
+  // what `quote()` gives. False if it is malformed. Any thread may call it at any time, and it must not block.
+  bool (*write_part)(struct MediatorText part, uint32_t own_type, struct Sink out);
+  // The `MEDIATOR_KIND_` of a column whose entry in `types` is `own_type`. It is called as `write_part` is.
+  uint32_t (*kind_of_type)(uint32_t own_type);
 } MediatorPlugin;
 
 #endif /* MEDIATOR_PLUGIN_H */

@@ -18,9 +18,9 @@ pub const MEDIATOR_PIPELINES: u64 = 8;
 pub const MEDIATOR_ONE_WRITER: u64 = 16;
 /// The plugin serves a page's `xsql:action`: it has `action_names` and `act`.
 pub const MEDIATOR_CAN_ACT: u64 = 32;
-/// The source has PostgreSQL's SQL, types and catalogs.
+/// The source has PostgreSQL's SQL, types and catalogs. The plugin has `write_part` and `kind_of_type`.
 pub const MEDIATOR_LIKE_POSTGRES: u64 = 65536;
-/// The source has SQLite's SQL, and like it stores a value of any type in any column.
+/// The source has SQLite's SQL, and like it stores a value of any type in any column. The plugin has `write_part`.
 pub const MEDIATOR_LIKE_SQLITE: u64 = 131072;
 
 /// A column of no kind below, in the source's own text form. A kind that the reader does not know counts as this.
@@ -239,6 +239,13 @@ pub struct Completion {
     pub complete: unsafe extern "C" fn(context: *mut c_void, reply: *const Reply),
 }
 
+/// Takes text: the plugin calls `append(context, text)`, and lends the text until that returns.
+#[repr(C)]
+pub struct Sink {
+    pub context: *mut c_void,
+    pub append: unsafe extern "C" fn(context: *mut c_void, text: Text),
+}
+
 /// The plugin's state for one configured source.
 pub struct Source;
 
@@ -293,6 +300,13 @@ pub struct Plugin {
     /// Runs a handler, on a connection that is not shared. Answers with one outcome without columns or rows, whose
     /// `text` is what takes the element's place: any number of XML elements and text, without a declaration.
     pub act: Option<unsafe extern "C" fn(connection: *mut Connection, action: *const Action, done: Completion)>,
+
+    /// Gives a value that the host took out of another as `execute` would give it in a column whose entry in `types`
+    /// is `own_type`. On PostgreSQL `part` is the server's text. On SQLite it is `'` and the text, or for other values
+    /// what `quote()` gives. False if it is malformed. Any thread may call it at any time, and it must not block.
+    pub write_part: Option<unsafe extern "C" fn(part: Text, own_type: u32, out: Sink) -> bool>,
+    /// The `MEDIATOR_KIND_` of a column whose entry in `types` is `own_type`. It is called as `write_part` is.
+    pub kind_of_type: Option<unsafe extern "C" fn(own_type: u32) -> u32>,
 }
 
 // SAFETY: a table is never changed, and points only at constant text and at functions.

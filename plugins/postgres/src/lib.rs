@@ -22,10 +22,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
-use mediator_plugin_sdk::{Declaration, Error, ErrorKind, Result, Settings, abi, nonblocking};
+use mediator_plugin_sdk::{Declaration, Error, ErrorKind, Family, Result, Settings, abi, nonblocking};
 use mediator_postgres_connect::Connector;
-
-pub use crate::types::{kind, write_part};
 
 /// For linking the plugin in.
 pub static TABLE: abi::Plugin = mediator_plugin_sdk::table::<Postgres>();
@@ -40,7 +38,8 @@ pub struct Postgres {
 impl nonblocking::Plugin for Postgres {
     const DECLARATION: Declaration =
         Declaration { option_keys: "url", placeholder: "$#", quote: "\"", row_lock: " FOR UPDATE", one_writer: false };
-    const FAMILY: u64 = abi::MEDIATOR_LIKE_POSTGRES;
+    const FAMILY: Option<Family> =
+        Some(Family { flag: abi::MEDIATOR_LIKE_POSTGRES, write_part: types::write_part, kind_of_type: types::kind });
     type Connection = worker::Connection;
 
     fn open(settings: &Settings<'_>) -> Result<Postgres> {

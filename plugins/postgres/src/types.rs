@@ -28,7 +28,7 @@ pub(crate) const TIMETZ: Oid = 1266;
 const NUMERIC: Oid = 1700;
 
 /// For a domain, give its base type, as the server does in results.
-pub fn kind(oid: Oid) -> Kind {
+pub(crate) fn kind(oid: Oid) -> Kind {
     match oid {
         TEXT | VARCHAR | BPCHAR | NAME => Kind::Text,
         INT2 | INT4 | INT8 | OID => Kind::Integer,
@@ -66,8 +66,9 @@ pub(crate) fn write_row(row: &DataRowBody, columns: &[Column], values: &mut Valu
 }
 
 /// Appends a field of a composite or an item of an array, given PostgreSQL's text and the type.
-pub fn write_part(out: &mut String, text: &str, oid: Oid) {
+pub(crate) fn write_part(out: &mut String, text: &str, oid: Oid) -> Option<()> {
     write_value(out, text, kind(oid));
+    Some(())
 }
 
 fn write_value(out: &mut String, text: &str, kind: Kind) {

@@ -6,13 +6,12 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use crate::nonblocking::{self, ActionCall, Call, Operation, Outcome, Reply, Request, Scope};
 pub use crate::spool::RowWriter;
 use crate::spool::{Overflow, Spool};
-use crate::{Action, Declaration, Error, Result, Settings, Statement, Table};
+use crate::{Action, Declaration, Error, Family, Result, Settings, Statement, Table};
 
 /// One configured source.
 pub trait Plugin: Sized + Send + Sync + 'static {
     const DECLARATION: Declaration;
-    /// One of the `MEDIATOR_LIKE_` flags of [`crate::abi`], if the source is of such a family.
-    const FAMILY: u64 = 0;
+    const FAMILY: Option<Family> = None;
     /// The handlers that [`Connection::act`] serves, separated by spaces.
     const ACTIONS: &'static str = "";
     /// Which of `MEDIATOR_CAN_SQL` and `MEDIATOR_CAN_TRANSACT` it does not have. The host then never asks for that.
@@ -58,7 +57,7 @@ pub trait Connection: Send + 'static {
 
 impl<P: Plugin> nonblocking::Plugin for P {
     const DECLARATION: Declaration = P::DECLARATION;
-    const FAMILY: u64 = <P as Plugin>::FAMILY;
+    const FAMILY: Option<Family> = <P as Plugin>::FAMILY;
     const ACTIONS: &'static str = <P as Plugin>::ACTIONS;
     const LACKS: u64 = <P as Plugin>::LACKS;
     const BLOCKS: bool = true;

@@ -46,6 +46,16 @@ pub struct Declaration {
     pub one_writer: bool,
 }
 
+/// A database whose SQL and types the host knows, and what the host needs in order to give values within values.
+pub struct Family {
+    /// One of the `MEDIATOR_LIKE_` flags of [`abi`].
+    pub flag: u64,
+    /// Serves [`abi::Plugin::write_part`].
+    pub write_part: fn(out: &mut String, part: &str, own_type: u32) -> Option<()>,
+    /// Serves [`abi::Plugin::kind_of_type`].
+    pub kind_of_type: fn(own_type: u32) -> Kind,
+}
+
 /// Exports a plugin from a shared library.
 #[macro_export]
 macro_rules! export {

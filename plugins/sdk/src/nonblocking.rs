@@ -6,13 +6,12 @@ pub use crate::action::ActionCall;
 pub use crate::call::{Call, Operation};
 pub use crate::reply::{Outcome, Reply};
 pub use crate::request::{Request, Scope};
-use crate::{Declaration, Result, Settings};
+use crate::{Declaration, Family, Result, Settings};
 
 /// One configured source.
 pub trait Plugin: Sized + Send + Sync + 'static {
     const DECLARATION: Declaration;
-    /// One of the `MEDIATOR_LIKE_` flags of [`crate::abi`], if the source is of such a family.
-    const FAMILY: u64 = 0;
+    const FAMILY: Option<Family> = None;
     /// The handlers that [`Connection::act`] serves, separated by spaces.
     const ACTIONS: &'static str = "";
     /// Which of `MEDIATOR_CAN_SQL` and `MEDIATOR_CAN_TRANSACT` it does not have. The host then never asks for that.

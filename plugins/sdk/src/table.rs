@@ -17,10 +17,11 @@ pub const fn table<P: Plugin>() -> abi::Plugin {
     let writers = if declaration.one_writer { abi::MEDIATOR_ONE_WRITER } else { 0 };
     let actions = if P::ACTIONS.is_empty() { 0 } else { abi::MEDIATOR_CAN_ACT };
     let usual = (abi::MEDIATOR_CAN_SQL | abi::MEDIATOR_CAN_TRANSACT) & !P::LACKS;
+    let family = if let Some(family) = P::FAMILY { family.flag } else { 0 };
     abi::Plugin {
         size: size_of::<abi::Plugin>(),
         version: abi::MEDIATOR_ABI_VERSION,
-        capabilities: usual | actions | threading | writers | P::FAMILY,
+        capabilities: usual | actions | threading | writers | family,
         option_keys: abi::Text::new(declaration.option_keys),
         placeholder: abi::Text::new(declaration.placeholder),
         quote: abi::Text::new(declaration.quote),
@@ -38,6 +39,8 @@ pub const fn table<P: Plugin>() -> abi::Plugin {
         describe: Some(describe::<P>),
         action_names: abi::Text::new(P::ACTIONS),
         act: Some(act::<P>),
+        write_part: Some(write_part::<P>),
+        kind_of_type: Some(kind_of_type::<P>),
     }
 }
 
@@ -127,4 +130,22 @@ unsafe extern "C" fn disconnect<P: Plugin>(connection: *mut abi::Connection, don
     unsafe { submit::<P>(connection, Lent::Disconnect, done) }
     // SAFETY: `new_connection` made the handle, and this is the last call on it.
     catch(|| drop(unsafe { Box::from_raw(connection.cast::<P::Connection>()) }));
+}
+
+unsafe extern "C" fn write_part<P: Plugin>(part: abi::Text, own_type: u32, out: abi::Sink) -> bool {
+    let written = catch(|| {
+        // SAFETY: the host lends the part until the call returns.
+        let part = str::from_utf8(unsafe { part.bytes() }).ok()?;
+        let mut text = String::with_capacity(part.len());
+        (P::FAMILY?.write_part)(&mut text, part, own_type)?;
+        // SAFETY: the host's own sink, and the text outlives the call.
+        unsafe { (out.append)(out.context, abi::Text::new(&text)) };
+        Some(())
+    });
+    written.flatten().is_some()
+}
+
+extern "C" fn kind_of_type<P: Plugin>(own_type: u32) -> u32 {
+    let kind = P::FAMILY.and_then(|family| catch(|| (family.kind_of_type)(own_type)));
+    kind.map_or(abi::MEDIATOR_KIND_OTHER, |kind| kind as u32)
 }

@@ -10,9 +10,7 @@ mod read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use mediator_plugin_sdk::{Declaration, Result, Settings, abi, blocking};
-
-pub use crate::read::write_part;
+use mediator_plugin_sdk::{Declaration, Family, Result, Settings, abi, blocking};
 
 /// For linking the plugin in.
 pub static TABLE: abi::Plugin = mediator_plugin_sdk::table::<Sqlite>();
@@ -25,7 +23,11 @@ pub struct Sqlite {
 impl blocking::Plugin for Sqlite {
     const DECLARATION: Declaration =
         Declaration { option_keys: "url", placeholder: "?#", quote: "\"", row_lock: "", one_writer: true };
-    const FAMILY: u64 = abi::MEDIATOR_LIKE_SQLITE;
+    const FAMILY: Option<Family> = Some(Family {
+        flag: abi::MEDIATOR_LIKE_SQLITE,
+        write_part: read::write_part,
+        kind_of_type: |number| declared::Declared::from_number(number).kind,
+    });
     type Connection = connection::Connection;
 
     fn open(settings: &Settings<'_>) -> Result<Sqlite> {

@@ -58,7 +58,7 @@ impl Layout {
 }
 
 /// Appends a value that the host had packed: `'` and text, or else what `quote` gives. `None` if it is neither.
-pub fn write_part(out: &mut String, part: &str, own_type: u32) -> Option<()> {
+pub(crate) fn write_part(out: &mut String, part: &str, own_type: u32) -> Option<()> {
     let value = if let Some(text) = part.strip_prefix('\'') {
         Value::Text(text.to_owned())
     } else if let Some(hex) = part.strip_prefix("X'") {

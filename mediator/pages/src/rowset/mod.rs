@@ -27,7 +27,7 @@ pub(crate) struct RowsetWriter<'a> {
 impl<'a> RowsetWriter<'a> {
     pub fn new(style: &'a Style<'a>, source: &'a Source, columns: &[Selected]) -> Result<Self, SourceError> {
         let row = Row::outermost(style, columns).map_err(|message| failure(source, message))?;
-        Ok(Self { style, source, row, values: Values::new(style, source.dialect().family()), has_rows: false })
+        Ok(Self { style, source, row, values: Values::new(style, source), has_rows: false })
     }
 
     pub fn has_rows(&self) -> bool {

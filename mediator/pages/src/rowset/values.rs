@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use mediator_sources::nested::{Item, array_items, take_record};
-use mediator_sources::{Column, ColumnKind, Family};
+use mediator_sources::{Column, ColumnKind, Source};
 use mediator_xml::escape_text;
 
 use super::format::Style;
@@ -12,16 +12,16 @@ use crate::content::push_attribute;
 use crate::embed::Embedding;
 
 pub(super) struct Values<'a> {
-    family: Family,
+    source: &'a Source,
     style: &'a Style<'a>,
     respelt: String,
     date: String,
 }
 
 impl<'a> Values<'a> {
-    pub fn new(style: &'a Style<'a>, family: Family) -> Self {
+    pub fn new(style: &'a Style<'a>, source: &'a Source) -> Self {
         let (respelt, date) = Default::default();
-        Self { family, style, respelt, date }
+        Self { source, style, respelt, date }
     }
 
     pub fn row<'v>(
@@ -81,7 +81,7 @@ impl<'a> Values<'a> {
     fn text<'t>(&'t mut self, mut text: &'t str, column: &Column, is_part: bool) -> Result<&'t str, String> {
         if is_part {
             self.respelt.clear();
-            self.family.write_part(&mut self.respelt, text, column).ok_or_else(|| unreadable(&column.name))?;
+            self.source.write_part(&mut self.respelt, text, column).ok_or_else(|| unreadable(&column.name))?;
             text = &self.respelt;
         }
         let Some(pattern) = self.style.dates.as_deref().filter(|_| is_dated(column)) else { return Ok(text) };

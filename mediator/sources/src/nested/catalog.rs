@@ -1,7 +1,7 @@
 //! The structure of PostgreSQL's types, from its catalogs.
 
 use super::{Field, Structure};
-use crate::plugin::kind_of_code;
+use crate::plugin::OpenSource;
 use crate::pool::lock;
 use crate::{Batch, Column, ColumnKind, ErrorKind, Family, Param, Source, SourceError, Statement};
 
@@ -38,7 +38,7 @@ impl Source {
             return Ok(field.clone());
         }
         let types = self.read(Statement::new(TYPES, vec![Param::Text(oid.to_string())])).await?.rows;
-        let field = describe(&types, oid, "", 0).ok_or_else(|| {
+        let field = describe(&self.0.plugin, &types, oid, "", 0).ok_or_else(|| {
             SourceError::new(ErrorKind::Other, self.name(), format!("a type is nested more than {MAX_DEPTH} deep"))
         })?;
         if !types.is_empty() && (0..types.len()).all(|row| types.value(row, 1) != Some("c")) {
@@ -48,12 +48,12 @@ impl Source {
     }
 }
 
-fn describe(types: &Batch, oid: u32, name: &str, depth: usize) -> Option<Field> {
+fn describe(plugin: &OpenSource, types: &Batch, oid: u32, name: &str, depth: usize) -> Option<Field> {
     if depth > MAX_DEPTH {
         return None;
     }
     let number = |row, column| types.value(row, column)?.parse::<u32>().ok();
-    let part = |row, name| describe(types, number(row, 2)?, name, depth + 1);
+    let part = |row, name| describe(plugin, types, number(row, 2)?, name, depth + 1);
     let rows: Vec<_> = (0..types.len()).filter(|&row| number(row, 0) == Some(oid)).collect();
     let structure = match rows.first().and_then(|&row| Some((row, types.value(row, 1)?))) {
         Some((row, "d")) => return part(row, name),
@@ -67,6 +67,6 @@ fn describe(types: &Batch, oid: u32, name: &str, depth: usize) -> Option<Field> 
         None if oid == XML => Structure::Xml,
         None => Structure::Scalar,
     };
-    let kind = kind_of_code(mediator_plugin_postgres::kind(oid) as u32);
+    let kind = plugin.kind_of_type(oid);
     Some(Field { column: Column { name: name.to_owned(), kind, own_type: oid }, structure })
 }

@@ -5,8 +5,8 @@ mod pack;
 mod text;
 
 pub use self::pack::Packed;
-pub use self::text::{Item, array_items, take_record};
-use crate::{Column, Family};
+pub use self::text::{Item, array_items, quoted, take_record};
+use crate::{Column, Source};
 
 /// A column, or a part of one.
 #[derive(Clone, Debug)]
@@ -28,14 +28,9 @@ pub enum Structure {
     Record(Vec<Field>),
 }
 
-impl Family {
+impl Source {
     /// Appends a part of a value as its plugin would give it in a `column` of its own. `None` if it is malformed.
-    pub fn write_part(self, out: &mut String, part: &str, column: &Column) -> Option<()> {
-        match self {
-            Self::Postgres => mediator_plugin_postgres::write_part(out, part, column.own_type),
-            Self::Sqlite => mediator_plugin_sqlite::write_part(out, part, column.own_type)?,
-            Self::Other => out.push_str(part),
-        }
-        Some(())
+    pub fn write_part(&self, out: &mut String, part: &str, column: &Column) -> Option<()> {
+        self.0.plugin.write_part(out, part, column.own_type)
     }
 }

@@ -1,4 +1,4 @@
-//! Reads the text that PostgreSQL writes for composites and arrays. Each function gives `None` for any other text.
+//! PostgreSQL's text for composites and arrays. Each function that reads it gives `None` for any other text.
 
 use std::borrow::Cow;
 
@@ -11,6 +11,11 @@ pub enum Item<'a> {
     Value(Cow<'a, str>),
     /// A further dimension.
     List(Vec<Item<'a>>),
+}
+
+/// The text as a field of a composite or an item of an array.
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
 }
 
 /// Takes a record of `width` fields, such as `(7,"a b",)`, off the front. NULL is `None`.

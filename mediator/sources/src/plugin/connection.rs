@@ -14,7 +14,7 @@ use crate::{Dialect, ErrorKind, SourceError, SourceSettings};
 
 /// A source that its plugin has opened.
 pub(crate) struct OpenSource {
-    plugin: Plugin,
+    pub(super) plugin: Plugin,
     handle: Handle<abi::Source>,
     pub name: Arc<str>,
     pub timeout: Duration,

@@ -42,6 +42,8 @@ pub(super) struct Plugin {
     pub rollback: Option<Call>,
     pub describe: Option<CallWith<abi::Text>>,
     pub act: Option<CallWith<*const abi::Action>>,
+    pub write_part: Option<unsafe extern "C" fn(abi::Text, u32, abi::Sink) -> bool>,
+    pub kind_of_type: Option<unsafe extern "C" fn(u32) -> u32>,
 }
 
 impl Plugin {
@@ -97,11 +99,12 @@ impl Plugin {
         let [keys, actions, placeholder, quote, row_lock] =
             [table.option_keys, table.action_names, table.placeholder, table.quote, table.row_lock]
                 .map(|text| unsafe { copy_text(text) });
+        let family = family(table.capabilities);
         Ok(Plugin {
             capabilities: table.capabilities,
             option_keys: keys.split_whitespace().map(str::to_owned).collect(),
             action_names: actions.split_whitespace().map(str::to_owned).collect(),
-            dialect: Dialect { family: family(table.capabilities), placeholder, quote, row_lock },
+            dialect: Dialect { family, placeholder, quote, row_lock },
             open: required(table.open, "open")?,
             close: required(table.close, "close")?,
             new_connection: required(table.new_connection, "new_connection")?,
@@ -114,6 +117,8 @@ impl Plugin {
             rollback: required_if(sql || transacts, table.rollback, "rollback")?,
             describe: required_if(sql, table.describe, "describe")?,
             act: required_if(acts, table.act, "act")?,
+            write_part: required_if(family != Family::Other, table.write_part, "write_part")?,
+            kind_of_type: required_if(family == Family::Postgres, table.kind_of_type, "kind_of_type")?,
         })
     }
 }

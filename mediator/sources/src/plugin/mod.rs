@@ -4,6 +4,7 @@ mod call;
 mod connection;
 mod lent;
 mod library;
+mod parts;
 mod reply;
 
 use mediator_plugin_abi as abi;
@@ -31,7 +32,7 @@ fn code_of_kind(kind: ColumnKind) -> u32 {
     COLUMN_KINDS.iter().find(|known| known.0 == kind).map_or(abi::MEDIATOR_KIND_OTHER, |known| known.1)
 }
 
-pub(crate) fn kind_of_code(code: u32) -> ColumnKind {
+fn kind_of_code(code: u32) -> ColumnKind {
     COLUMN_KINDS.iter().find(|known| known.1 == code).map_or(ColumnKind::Other, |known| known.0)
 }
 

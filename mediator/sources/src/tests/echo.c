@@ -4,6 +4,9 @@
 #ifndef VERSION
 #define VERSION 1
 #endif
+#ifndef FAMILY
+#define FAMILY 0
+#endif
 #define TEXT(literal) {(const uint8_t *)literal, sizeof literal - 1}
 
 static int handle;
@@ -29,8 +32,12 @@ static void execute(MediatorConnection *connection, const MediatorRequest *reque
   uint32_t end = statement->param_count ? text.length : 1;
   MediatorColumn column = {.name = TEXT("echo"), .kind = MEDIATOR_KIND_TEXT};
   MediatorOutcome outcome = {.columns = &column, .column_count = 1, .row_count = 1, .text = text, .ends = &end};
-  MediatorReply reply = {.size = sizeof reply, .outcomes = &outcome, .outcome_count = 1};
-  done.complete(done.context, &reply);
+  // A host that read past the reply's size would follow a wild pointer.
+  struct {
+    MediatorReply reply;
+    uintptr_t beyond;
+  } lent = {{.size = sizeof lent.reply, .outcomes = &outcome, .outcome_count = 1}, 1};
+  done.complete(done.context, &lent.reply);
 }
 
 static void describe(MediatorConnection *connection, MediatorText name, MediatorCompletion done) {
@@ -43,7 +50,7 @@ const MediatorPlugin *mediator_plugin(void) {
   static const MediatorPlugin table = {
       .size = sizeof table,
       .version = VERSION,
-      .capabilities = MEDIATOR_CAN_SQL | MEDIATOR_BLOCKS,
+      .capabilities = MEDIATOR_CAN_SQL | MEDIATOR_BLOCKS | FAMILY,
       .option_keys = TEXT("url"),
       .placeholder = TEXT("?"),
       .quote = TEXT("`"),

@@ -28,7 +28,11 @@ fn action(handler: &str, may_write: bool) -> Action {
 #[tokio::test]
 async fn a_plugin_built_against_the_first_header_answers() {
     let source = compile("echo", &["-std=c99", FIRST_HEADER]).unwrap();
-    assert_eq!(show(&source.read(bound(&source, "?", [text("hé")])).await.unwrap()), "hé");
+    let outcome = source.read(bound(&source, "?", [text("hé")])).await.unwrap();
+    assert_eq!((show(&outcome).as_str(), outcome.columns[0].own_type), ("hé", 0));
+    let mut rows = source.stream(bound(&source, "?", [text("là")])).await.unwrap();
+    assert_eq!(rows.next().await.unwrap().unwrap().value(0, 0), Some("là"));
+    drop(rows);
     assert_eq!(source.table("t").await.unwrap_err().kind, ErrorKind::NoSuchTable);
     assert!(source.act(action("any", false)).await.unwrap_err().message.contains("serves no actions"));
 }
@@ -100,6 +104,7 @@ fn a_wrong_library_is_named_with_the_cause() {
         (missing, "echo.so cannot be loaded"),
         (compile_and_open(&["-Dmediator_plugin=something_else"]), "echo.so is no Mediator plugin"),
         (compile_and_open(&["-DVERSION=2"]), "echo.so is too new"),
+        (compile_and_open(&["-DFAMILY=MEDIATOR_LIKE_SQLITE"]), "echo.so lacks the function write_part"),
     ] {
         let error = result.unwrap_err();
         assert!(error.message.contains(cause), "{error}");
