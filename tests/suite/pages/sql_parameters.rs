@@ -2,12 +2,15 @@
 
 use mediator_tests::{App, Kind, Reply, Server, Setup, on_each_database};
 
-use super::{cells, content, encoded, query};
+use super::{cells, content, encoded, form, query};
 
 on_each_database!(
     a_list_is_bound_item_by_item,
     a_list_that_an_action_split_is_bound_item_by_item,
     listed_values_choose_names_and_clauses,
+    an_expression_with_a_parameter_can_group_and_order,
+    arithmetic_takes_a_fraction,
+    a_missing_limit_is_none_in_a_query_and_refused_in_a_write,
     empty_text_can_count_as_null,
     a_body_of_statements_stays_in_one_piece,
     no_value_changes_the_structure_of_a_statement
@@ -25,8 +28,8 @@ fn ids_where(condition: &str) -> String {
     query(&format!("select id from towns where {condition} order by id"))
 }
 
-fn post_form(server: &Server, path: &str, form: &str) -> Reply {
-    server.admin().request("POST", path).body("application/x-www-form-urlencoded", form).send()
+fn post_form(server: &Server, path: &str, fields: &str) -> Reply {
+    form(&server.admin(), path, fields)
 }
 
 fn ids(server: &Server, path: &str) -> String {
@@ -132,6 +135,51 @@ fn listed_values_choose_names_and_clauses(setup: Setup) {
         assert_eq!(ids(&server, path), expected, "{path}");
     }
     server.admin().get("/table.xsql?sort=id").expect(422).mentions("`sort`");
+}
+
+fn an_expression_with_a_parameter_can_group_and_order(setup: Setup) {
+    let grouped = "select id / {@n} as id from towns where name != {@n} group by ID/{@n} having 9 > id / {@n}
+        order by count(*) desc nulls last, id / {@n}";
+    let distinct = "select distinct replace(name, '{@a}', '{@b}') as id from towns where id != 3
+        order by replace(name, '{@a}', '{@b}') desc";
+    let marks = "select id / ? as id, max(id / ?) as id from towns group by id / ? order by 1";
+    let app = towns(setup)
+        .page("grouped", "", &query(grouped))
+        .page("distinct", "", &query(distinct))
+        .page("marks", "", &cells("bind-params='n m n'", marks))
+        .page("cursor", "", &query(&format!("select cursor({grouped}) as c")));
+    let server = app.serve();
+    assert_eq!(ids(&server, "/grouped.xsql?n=2"), "10");
+    assert_eq!(ids(&server, "/cursor.xsql?n=2"), "10");
+    assert_eq!(ids(&server, "/distinct.xsql?a=B&b=Z"), "ZernOslo");
+    assert_eq!(ids(&server, "/marks.xsql?n=2&m=1"), "0113");
+}
+
+fn arithmetic_takes_a_fraction(setup: Setup) {
+    let app = towns(setup).page("times", "", &ids_where("{@p} * id > 2")).page("by", "", &ids_where("id / {@p} > 1"));
+    let server = app.serve();
+    for (path, expected) in [("/times.xsql?p=1.5", "23"), ("/by.xsql?p=2.0", "3"), ("/by.xsql?p=2", "")] {
+        assert_eq!(ids(&server, path), expected, "{path}");
+    }
+}
+
+fn a_missing_limit_is_none_in_a_query_and_refused_in_a_write(setup: Setup) {
+    let some = "select id from towns order by id limit {@n}";
+    let app = towns(setup).page("read", "", &query(&format!("{some} offset {{@from}}")));
+    let delete = format!("<xsql:dml>delete from towns_2025 where id in ({some})</xsql:dml>");
+    let app = app.page("quoted", "m:public='yes'", &delete.replace("{@n}", "'{@n}'"));
+    let server = app.page("delete", "m:public='yes'", &delete).set("sources.db.empty_is_null", true).serve();
+    for (parameters, expected) in [("", "123"), ("n=&from=1", "23"), ("n=1", "1"), ("n=0", "")] {
+        assert_eq!(ids(&server, &format!("/read.xsql?{parameters}")), expected, "{parameters}");
+    }
+    server.admin().get("/read.xsql?from=x").expect(422).mentions("`from` must be a whole number");
+    for fields in ["m=1", "n=", "n=-1"] {
+        for page in ["/delete.xsql", "/quoted.xsql"] {
+            post_form(&server, page, fields).expect(422).mentions("`n` must be a whole number");
+        }
+    }
+    post_form(&server, "/delete.xsql", "n=1").expect(200);
+    assert_eq!(server.db().rows("select id from towns order by id"), ["2", "3"]);
 }
 
 fn empty_text_can_count_as_null(setup: Setup) {

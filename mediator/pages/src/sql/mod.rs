@@ -1,6 +1,7 @@
 //! The SQL of an action. A request's values are bound, and all of the text is the page's own.
 
 mod cursor;
+mod grouping;
 mod piece;
 mod position;
 mod render;

@@ -7,7 +7,7 @@ use mediator_xml::roxmltree::Node;
 use super::position::{Around, Cast, Clauses, Room, as_name};
 use super::statement::refuse_write;
 use super::token::{self, Kind, Token};
-use super::{Sql, SqlError};
+use super::{Sql, SqlError, grouping};
 use crate::parameter::{Parameter, Template};
 
 const ONE_EACH: &str = "bind-params lists one name for each `?`, in order";
@@ -18,6 +18,8 @@ pub(super) struct Piece {
     /// Space and comments.
     pub before: String,
     pub part: Part,
+    /// How many pieces back the same value stands in the same expression, or 0.
+    pub repeats: usize,
 }
 
 #[derive(Debug)]
@@ -36,7 +38,11 @@ pub(super) enum Part {
 
 impl Piece {
     pub fn text(text: &str) -> Self {
-        Self { before: String::new(), part: Part::Text(text.to_owned()) }
+        Self { before: String::new(), part: Part::Text(text.to_owned()), repeats: 0 }
+    }
+
+    pub fn is_bound(&self) -> bool {
+        matches!(self.part, Part::Bare(..) | Part::Quoted(..))
     }
 
     pub fn is(&self, any_of: &str) -> bool {
@@ -66,7 +72,7 @@ impl<'a> Pieces<'a> {
         let mut clauses = Clauses::new(tokens);
         for (index, token) in tokens.iter().enumerate() {
             let at = Around { tokens, index };
-            let part = self.part(&at, &clauses).map_err(|error| error.at(token))?;
+            let part = self.part(&at, &clauses, at.cast(only_reads)).map_err(|error| error.at(token))?;
             sql.note(&at, &clauses, only_reads).map_err(|error| error.at(token))?;
             if let Part::Listed { parameter, .. } = &part {
                 let mut values = parameter.listed().unwrap_or_default().iter();
@@ -75,13 +81,14 @@ impl<'a> Pieces<'a> {
                     .map_err(|error| error.at(token))?;
             }
             let after = index.checked_sub(1).map_or(token.start, |previous| tokens[previous].end());
-            sql.pieces.push(Piece { before: self.text[after..token.start].to_owned(), part });
+            sql.pieces.push(Piece { before: self.text[after..token.start].to_owned(), part, repeats: 0 });
             clauses.pass(&at);
         }
+        grouping::mark_repeats(tokens, &mut sql.pieces);
         Ok(sql)
     }
 
-    fn part(&mut self, at: &Around, clauses: &Clauses) -> Result<Part, SqlError> {
+    fn part(&mut self, at: &Around, clauses: &Clauses, cast: Cast) -> Result<Part, SqlError> {
         match &at.token().kind {
             Kind::Parameter(name) => {
                 let parameter = Parameter::compile(name, self.action)?;
@@ -89,12 +96,12 @@ impl<'a> Pieces<'a> {
                     Some(values) if !clauses.is_plainly_value(at, values) => {
                         Ok(Part::Listed { parameter, glued: at.is_part_of_word() })
                     }
-                    _ => bare(parameter, at, clauses),
+                    _ => bare(parameter, at, clauses, cast),
                 }
             }
             Kind::Template(text) => {
                 clauses.check_value(at)?;
-                Ok(Part::Quoted(Template::compile(text, self.action)?, at.cast()))
+                Ok(Part::Quoted(Template::compile(text, self.action)?, cast))
             }
             Kind::QuotedName if at.token().text.contains("{@") => {
                 let name = Template::compile(&at.token().name(), self.action)?;
@@ -104,21 +111,21 @@ impl<'a> Pieces<'a> {
             _ if at.is_mark() => {
                 let name =
                     self.marks.next().ok_or_else(|| SqlError::new("bind-params has no name for this `?`", ONE_EACH))?;
-                bare(Parameter::compile(name, self.action)?, at, clauses)
+                bare(Parameter::compile(name, self.action)?, at, clauses, cast)
             }
             _ => Ok(Part::Text(at.token().text.to_owned())),
         }
     }
 }
 
-fn bare(parameter: Parameter, at: &Around, clauses: &Clauses) -> Result<Part, SqlError> {
+fn bare(parameter: Parameter, at: &Around, clauses: &Clauses, cast: Cast) -> Result<Part, SqlError> {
     clauses.check_value(at)?;
     let room = clauses.room(at);
     if parameter.is_array() && room == Room::One {
         let message = format!("`{}[]` is a list, and only one value can stand here", parameter.name());
         return Err(SqlError::new(message, "write it as in `id in ({@ids[]})`; in quotes it is one text with commas"));
     }
-    Ok(Part::Bare(parameter, at.cast(), room))
+    Ok(Part::Bare(parameter, cast, room))
 }
 
 impl Sql {

@@ -4,13 +4,14 @@ use super::SqlError;
 use super::token::{Kind, Token};
 
 const COMPARISONS: &str = "= == <> != < <= > >=";
+const ARITHMETIC: &str = "+ - * / %";
 /// Words that go on with an expression.
 pub(super) const OPERATOR_WORDS: &str =
     "and or not is isnull notnull in between like ilike glob regexp match similar to escape at";
 /// Other words that an expression can follow.
 const LEADING_WORDS: &str = "case when then else from zone by rows range groups";
 
-/// The cast that a parameter needs where PostgreSQL would infer no type for it, or too narrow a one.
+/// What a parameter needs where a database would infer no type for it, or too narrow a one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Cast {
     None,
@@ -18,6 +19,12 @@ pub(super) enum Cast {
     Text,
     /// `{@p} = 0`, which would otherwise take 32-bit integers only.
     NumericIfNumber,
+    /// `count * {@p}`, which would otherwise take no fraction. SQLite needs it to divide by `2.0` as it is written.
+    Operand,
+    /// `limit {@p}`, where the databases disagree about NULL and negative numbers.
+    RowCount {
+        only_reads: bool,
+    },
 }
 
 /// How a list of values can stand at a place.
@@ -160,7 +167,7 @@ impl Clauses {
         if at.is(-1, "date time timestamp timestamptz interval") {
             return Err(SqlError::new(
                 "a typed literal cannot hold a parameter",
-                "write '{@name}' alone, or on PostgreSQL cast('{@name}' as date)",
+                "write '{@name}' alone, or on PostgreSQL a cast, such as cast('{@name}' as date)",
             ));
         }
         Ok(())
@@ -208,7 +215,7 @@ impl<'a> Around<'a> {
         self.token().is("?") && !before_value && !self.is(1, "?")
     }
 
-    pub fn cast(&self) -> Cast {
+    pub fn cast(&self, only_reads: bool) -> Cast {
         let tests_null = self.is(1, "isnull notnull")
             || self.is(1, "is") && (self.is(2, "null") || self.is(2, "not") && self.is(3, "null"));
         let compared_with_number = |side: isize| {
@@ -218,6 +225,10 @@ impl<'a> Around<'a> {
             Cast::Text
         } else if compared_with_number(1) || compared_with_number(-1) {
             Cast::NumericIfNumber
+        } else if (self.is(-1, ARITHMETIC) || self.is(1, ARITHMETIC)) && !self.is(1, ":") {
+            Cast::Operand
+        } else if (self.is(-1, "limit offset") || self.is(-2, "fetch")) && !self.is_operator_symbol(1) {
+            Cast::RowCount { only_reads }
         } else {
             Cast::None
         }

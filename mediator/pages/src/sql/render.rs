@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use mediator_sources::{Family, Param, Source, Statement};
+use mediator_sources::{Family, Param, Source, Statement, nested};
 
 use super::piece::{Part, Piece};
 use super::position::{Cast, Room};
@@ -54,6 +54,10 @@ impl<'a> Renderer<'a> {
         Ok(sql)
     }
 
+    fn family(&self) -> Family {
+        self.source.dialect().family()
+    }
+
     fn is_empty_list(&self, index: usize) -> bool {
         matches!(self.pieces.get(index), Some(Piece { part: Part::Bare(parameter, _, Room::Items), .. })
             if self.parameters.list(parameter).is_some_and(|items| items.is_empty()))
@@ -69,7 +73,7 @@ impl<'a> Renderer<'a> {
         }
         let end = (open + 1..).find(|&item| !self.is_empty_list(item) && !is(item, ",")).filter(|&end| is(end, ")"))?;
         // PostgreSQL would take the NULL for text.
-        let test = match (self.source.dialect().family(), is_negated) {
+        let test = match (self.family(), is_negated) {
             (Family::Postgres, false) => " = ANY('{}') ",
             (Family::Postgres, true) => " <> ALL('{}') ",
             (_, false) => " IN (SELECT NULL WHERE 1 = 0) ",
@@ -79,7 +83,8 @@ impl<'a> Renderer<'a> {
     }
 
     fn push(&mut self, sql: &mut String, index: usize) -> Result<(), PageError> {
-        if let Some(bound) = self.bound.get(&index) {
+        let first = if self.family() == Family::Postgres { index - self.pieces[index].repeats } else { index };
+        if let Some(bound) = self.bound.get(&first) {
             sql.push_str(bound);
             return Ok(());
         }
@@ -94,7 +99,15 @@ impl<'a> Renderer<'a> {
                 let space = if *glued { "" } else { " " };
                 sql.extend([space, &self.chosen(parameter).join(", "), space]);
             }
+            Part::Quoted(template, Cast::RowCount { only_reads }) => {
+                let name = template.parameters().next().map_or("", Parameter::name);
+                self.push_row_count(sql, name, &template.expand(self.parameters), *only_reads)?;
+            }
             Part::Quoted(template, cast) => self.push_value(sql, Param::Text(template.expand(self.parameters)), *cast),
+            Part::Bare(parameter, Cast::RowCount { only_reads }, _) => {
+                let text = self.parameters.get(parameter).unwrap_or_default();
+                self.push_row_count(sql, parameter.name(), text, *only_reads)?;
+            }
             Part::Bare(parameter, cast, room) => match self.parameters.list(parameter).filter(|_| *room != Room::One) {
                 Some(items) => self.push_list(sql, parameter, &items, *room)?,
                 None => {
@@ -103,7 +116,22 @@ impl<'a> Renderer<'a> {
                 }
             },
         }
-        self.bound.insert(index, sql[start..].to_owned());
+        self.bound.insert(first, sql[start..].to_owned());
+        Ok(())
+    }
+
+    /// A query without the value has no limit. A write is refused, since it would reach more rows than were meant.
+    fn push_row_count(&mut self, sql: &mut String, name: &str, text: &str, only_reads: bool) -> Result<(), PageError> {
+        let is_unlimited = only_reads && text.is_empty();
+        let count = match text.trim().parse::<i64>() {
+            Ok(count) if count >= 0 || only_reads => Param::Number(count.to_string()),
+            _ if is_unlimited && self.family() == Family::Sqlite => Param::Number("-1".into()),
+            _ if is_unlimited => Param::Null,
+            _ => {
+                return Err(PageError::Invalid(format!("`{name}` must be a whole number from 0 up, not `{text:.40}`")));
+            }
+        };
+        self.push_value(sql, count, Cast::None);
         Ok(())
     }
 
@@ -128,7 +156,7 @@ impl<'a> Renderer<'a> {
             return Err(PageError::Invalid(format!("`{}` has more than {MAX_LIST_VALUES} values", parameter.name())));
         }
         if room == Room::Array {
-            let quoted = items.iter().map(|item| format!("\"{}\"", item.replace('\\', "\\\\").replace('"', "\\\"")));
+            let quoted = items.iter().map(|item| nested::quoted(item));
             self.push_value(sql, Param::Text(format!("{{{}}}", quoted.collect::<Vec<_>>().join(","))), Cast::None);
             return Ok(());
         }
@@ -136,7 +164,7 @@ impl<'a> Renderer<'a> {
         let are_quoted =
             !parameter.is_array() && self.parameters.get(parameter).is_some_and(|list| list.starts_with('\''));
         // PostgreSQL gives each the type of what it is compared with. Numbers would each be tried in vain against text.
-        let are_text = are_quoted || self.source.dialect().family() == Family::Postgres;
+        let are_text = are_quoted || self.family() == Family::Postgres;
         for (position, item) in items.iter().enumerate() {
             sql.push_str(if position == 0 { "" } else { "," });
             self.push_value(sql, bare_value(item, are_text), Cast::None);
@@ -148,6 +176,11 @@ impl<'a> Renderer<'a> {
         let (open, close) = match (cast, &param) {
             (Cast::Text, _) => (" CAST(", " AS TEXT) "),
             (Cast::NumericIfNumber, Param::Number(_)) => (" CAST(", " AS NUMERIC) "),
+            (Cast::Operand, Param::Number(number)) if number.contains('.') => match self.family() {
+                Family::Postgres => (" CAST(", " AS NUMERIC) "),
+                Family::Sqlite => (" CAST(", " AS REAL) "),
+                Family::Other => (" ", " "),
+            },
             _ => (" ", " "),
         };
         let is_null = self.source.empty_is_null() && matches!(&param, Param::Text(text) if text.is_empty());
