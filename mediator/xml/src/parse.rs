@@ -22,6 +22,15 @@ fn explain(text: &str, error: &Error) -> XmlError {
         }
         Error::UnexpectedCloseTag(open, found, _) => format!("expected `</{open}>`, found `</{found}>`"),
         Error::MalformedEntityReference(_) => "`&` starts no valid reference; write `&amp;` for the character".into(),
+        Error::UnknownEntityReference(name, _) => {
+            format!("the entity `&{name:.80};` is not declared; write the character, or its number as in `&#160;`")
+        }
+        Error::UnknownNamespace(prefix, _) => format!("the prefix `{prefix:.80}` is not declared; add an xmlns for it"),
+        Error::InvalidName(_) => "expected a name; if a `<` before this is meant as text, write `&lt;`".into(),
+        Error::InvalidChar(b'"' | b'\'', b'<', _) => {
+            "an attribute cannot hold `<`; write `&lt;`, or close the quote before it".into()
+        }
+        Error::UnexpectedDeclaration(_) => "nothing may come before `<?xml`, not even a space or an empty line".into(),
         Error::UnknownToken(_) => "this is not XML, or it stands outside the root element".into(),
         _ => error.to_string().replacen(&format!(" at {}", error.pos()), "", 1),
     };

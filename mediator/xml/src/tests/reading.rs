@@ -68,6 +68,20 @@ fn malformed_documents_are_refused_with_their_place() {
 }
 
 #[test]
+fn common_slips_are_told_how_to_mend() {
+    for (text, advice) in [
+        ("<a>&nbsp;</a>", "`&nbsp;` is not declared; write the character"),
+        ("<p:a/>", "the prefix `p` is not declared; add an xmlns"),
+        ("<a>1 < 2</a>", "write `&lt;`"),
+        ("<a test='1 < 2'/>", "an attribute cannot hold `<`"),
+        ("<a b=\"1><c/></a>", "close the quote"),
+        ("\n<?xml version='1.0'?><a/>", "nothing may come before `<?xml`"),
+    ] {
+        assert!(refusal(text).message.contains(advice), "{text}: {}", refusal(text));
+    }
+}
+
+#[test]
 fn a_dtd_that_would_change_the_document_is_refused() {
     for (doctype, column, cause) in [
         ("<!DOCTYPE a SYSTEM 'a.dtd'>", 1, "external DTD"),
