@@ -13,6 +13,7 @@ mod message;
 mod reload;
 mod scheduler;
 mod seal;
+mod session;
 mod sources;
 mod startup;
 mod turn;

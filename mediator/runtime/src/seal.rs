@@ -5,26 +5,13 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce};
 use ring::hkdf::{HKDF_SHA256, Salt};
 
-use crate::Runtime;
-
 /// The name of the secret in the repository.
 pub(crate) const KEY_NAME: &str = "seal";
 
 const SALT_BYTES: usize = 24;
 
-impl Runtime {
-    /// Encrypts and signs `data` as text that is safe in a cookie or a URL. Every node of the repository can unseal it,
-    /// for the same `purpose` only.
-    pub fn seal(&self, purpose: &str, data: &[u8]) -> String {
-        seal(&self.seal_secret, purpose, data)
-    }
-
-    pub fn unseal(&self, purpose: &str, sealed: &str) -> Option<Vec<u8>> {
-        unseal(&self.seal_secret, purpose, sealed)
-    }
-}
-
-fn seal(secret: &[u8], purpose: &str, data: &[u8]) -> String {
+/// Encrypts and signs `data` as text that is safe in a cookie or a URL. It can be unsealed for the same `purpose` only.
+pub(crate) fn seal(secret: &[u8], purpose: &str, data: &[u8]) -> String {
     let mut salt = [0; SALT_BYTES];
     getrandom::fill(&mut salt).expect("the system has a source of randomness");
     let (key, nonce) = one_time_key(secret, purpose, &salt);
@@ -33,7 +20,7 @@ fn seal(secret: &[u8], purpose: &str, data: &[u8]) -> String {
     URL_SAFE_NO_PAD.encode([&salt, body.as_slice()].concat())
 }
 
-fn unseal(secret: &[u8], purpose: &str, sealed: &str) -> Option<Vec<u8>> {
+pub(crate) fn unseal(secret: &[u8], purpose: &str, sealed: &str) -> Option<Vec<u8>> {
     let mut bytes = URL_SAFE_NO_PAD.decode(sealed).ok()?;
     let (salt, body) = bytes.split_at_mut_checked(SALT_BYTES)?;
     let (key, nonce) = one_time_key(secret, purpose, salt);

@@ -3,6 +3,7 @@
 mod activities;
 mod incidents;
 mod instances;
+mod local_page;
 mod pages;
 mod results;
 mod stored_answer;
@@ -10,7 +11,8 @@ mod stored_answer;
 pub use activities::ActivityKey;
 pub use incidents::Repair;
 pub use instances::{Control, HistoryEntry, Workflow};
-pub use pages::{LocalVisit, PageCall, run_page};
+pub use local_page::{LocalVisit, run_page};
+pub use pages::PageCall;
 pub use results::{Answer, Submission};
 
 use mediator_app::Agent;

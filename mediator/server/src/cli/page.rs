@@ -45,7 +45,6 @@ pub fn run(Arguments { app: folder, page, mut parameters, agent }: Arguments) ->
         parameters: &parameters,
         agent: agent.map(|name| find_agent(&app, &name)).transpose()?,
         posted: posted.as_deref(),
-        may_write: true,
         user_agent: &user_agent,
     };
     let mut out = StandardOutput { failure: None };
