@@ -1,4 +1,5 @@
-use std::io::{Read, Write};
+use std::io::{ErrorKind, Read, Write};
+use std::net::TcpStream;
 
 use mediator_tests::{App, Kind, Server, Setup, on_each_database, token};
 
@@ -21,6 +22,13 @@ fn numbers(setup: Setup) -> App {
         large("n")
     );
     App::new(setup).page("numbers", "bad='-1'", &(query(&rows) + &query(&format!("select {}", large("0")))))
+}
+
+fn ask(server: &Server, query: &str, version: &str) -> TcpStream {
+    let mut stream = server.connect();
+    let headers = format!("Host: test\r\nAuthorization: Bearer {}", token("admin"));
+    write!(stream, "GET /numbers.xsql?{query} HTTP/{version}\r\n{headers}\r\n\r\n").unwrap();
+    stream
 }
 
 #[cfg(target_os = "linux")]
@@ -61,9 +69,7 @@ fn a_page_that_fails_midway_cannot_pass_for_complete(setup: Setup) {
 fn a_reader_that_stalls_or_leaves_keeps_no_connection(setup: Setup) {
     let server = numbers(setup).set("sources.db.pool_size", 2).set("limits.slow_client", "2s").serve();
     let start_reading = || {
-        let mut stream = server.connect();
-        let headers = format!("Host: test\r\nAuthorization: Bearer {}", token("admin"));
-        write!(stream, "GET /numbers.xsql?rows=50000 HTTP/1.1\r\n{headers}\r\n\r\n").unwrap();
+        let mut stream = ask(&server, "rows=50000", "1.1");
         let mut status = [0; 12];
         stream.read_exact(&mut status).unwrap();
         assert_eq!(&status, b"HTTP/1.1 200");
@@ -72,4 +78,27 @@ fn a_reader_that_stalls_or_leaves_keeps_no_connection(setup: Setup) {
     drop(start_reading());
     let _stalled = start_reading();
     assert_eq!(server.admin().get("/numbers.xsql?rows=3").expect(200).count("//n"), 3);
+}
+
+#[test]
+fn without_chunks_a_failure_resets_the_connection() {
+    let server = numbers(Setup::SQLITE).serve();
+    let read = |query| std::io::read_to_string(ask(&server, query, "1.0"));
+    assert!(read("rows=5000").unwrap().ends_with("</ROWSET></page>\n"));
+    assert_eq!(read("rows=5000&bad=0").map(|page| page.len()).unwrap_err().kind(), ErrorKind::ConnectionReset);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_reader_that_stalls_loses_its_socket() {
+    let server = numbers(Setup::SQLITE).set("limits.slow_client", "1s").serve();
+    let sockets = || {
+        let files = std::fs::read_dir(format!("/proc/{}/fd", server.pid())).unwrap();
+        let targets = files.filter_map(|file| std::fs::read_link(file.ok()?.path()).ok());
+        targets.filter(|target| target.to_string_lossy().starts_with("socket:")).count()
+    };
+    let idle = sockets();
+    let mut stalled = ask(&server, "rows=50000", "1.1");
+    stalled.read_exact(&mut [0; 12]).unwrap();
+    mediator_tests::eventually("the socket to close", || (sockets() <= idle).then_some(()));
 }

@@ -7,9 +7,9 @@ use std::time::Duration;
 use axum::Router;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::watch;
 
 pub const SHUTDOWN_WAIT: Duration = Duration::from_secs(5);
 
@@ -17,7 +17,7 @@ pub const SHUTDOWN_WAIT: Duration = Duration::from_secs(5);
 pub async fn serve(listener: TcpListener, router: Router, slow_client: Duration, stop: impl Future<Output = ()>) {
     let mut builder = http1::Builder::new();
     builder.timer(TokioTimer::new()).header_read_timeout(slow_client);
-    let (connections, mut stop) = (GracefulShutdown::new(), pin!(stop));
+    let (stopping, mut stop) = (watch::Sender::new(()), pin!(stop));
     loop {
         let accepted = tokio::select! {
             accepted = listener.accept() => accepted,
@@ -25,10 +25,8 @@ pub async fn serve(listener: TcpListener, router: Router, slow_client: Duration,
         };
         match accepted {
             Ok((stream, _)) => {
-                stream.set_nodelay(true).ok();
-                let connection =
-                    builder.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router.clone()));
-                tokio::spawn(connections.watch(connection));
+                let socket = Socket::new(stream, slow_client);
+                tokio::spawn(socket.serve(builder.clone(), router.clone(), stopping.subscribe()));
             }
             // Most likely out of file descriptors, which closing connections will free.
             Err(error) => {
@@ -38,8 +36,56 @@ pub async fn serve(listener: TcpListener, router: Router, slow_client: Duration,
         }
     }
     drop(listener);
-    tokio::time::timeout(SHUTDOWN_WAIT, connections.shutdown()).await.ok();
+    stopping.send_replace(());
+    tokio::time::timeout(SHUTDOWN_WAIT, stopping.closed()).await.ok();
 }
+
+/// It ends with a reset if an answer is cut short, by a failure or by the shutdown. To a client or proxy that speaks
+/// HTTP/1.0, which has no chunks, an orderly close would say that the answer is complete.
+struct Socket {
+    stream: TcpStream,
+    resets: bool,
+}
+
+impl Socket {
+    fn new(stream: TcpStream, slow_client: Duration) -> Self {
+        stream.set_nodelay(true).ok();
+        limit_stalls(&stream, slow_client);
+        Self { stream, resets: true }
+    }
+
+    /// The shutdown waits until every `stopping` is dropped.
+    async fn serve(mut self, builder: http1::Builder, router: Router, mut stopping: watch::Receiver<()>) {
+        let (io, service) = (TokioIo::new(&mut self.stream), TowerToHyperService::new(router));
+        let mut connection = pin!(builder.serve_connection(io, service));
+        let outcome = tokio::select! {
+            outcome = &mut connection => outcome,
+            _ = stopping.changed() => {
+                connection.as_mut().graceful_shutdown();
+                connection.await
+            }
+        };
+        // To hyper, the user is whoever gives it a response's body.
+        self.resets = outcome.is_err_and(|error| error.is_user());
+    }
+}
+
+impl Drop for Socket {
+    fn drop(&mut self) {
+        if self.resets {
+            self.stream.set_zero_linger().ok();
+        }
+    }
+}
+
+/// A client that stops reading would keep its connection, and the answer in memory, for ever.
+#[cfg(target_os = "linux")]
+fn limit_stalls(stream: &TcpStream, limit: Duration) {
+    socket2::SockRef::from(stream).set_tcp_user_timeout(Some(limit)).ok();
+}
+
+#[cfg(not(target_os = "linux"))]
+fn limit_stalls(_: &TcpStream, _: Duration) {}
 
 /// Listens from the moment it is called.
 #[cfg(unix)]

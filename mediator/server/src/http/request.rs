@@ -175,12 +175,15 @@ impl Posted {
         if self.bytes.trim_ascii().is_empty() {
             return Ok(None);
         }
-        if let Some(other) =
-            self.media_type.as_ref().filter(|sent| sent.subtype() == mime::JSON || sent.type_() == mime::MULTIPART)
-        {
-            return Err(Problem::unsupported_media_type(other.essence_str()));
+        match &self.media_type {
+            Some(sent) if sent.essence_str() == mime::MULTIPART_FORM_DATA.essence_str() => {
+                Err(Problem::unsupported_media_type("multipart/form-data; a page also takes a form without `enctype`"))
+            }
+            Some(sent) if sent.subtype() == mime::JSON || sent.type_() == mime::MULTIPART => {
+                Err(Problem::unsupported_media_type(sent.essence_str()))
+            }
+            _ => Ok(Some(mediator_xml::decode(&self.bytes, self.charset())?)),
         }
-        Ok(Some(mediator_xml::decode(&self.bytes, self.charset())?))
     }
 
     pub fn xml(&self) -> Result<Option<Element>, Problem> {

@@ -10,11 +10,12 @@ use axum::extract::{FromRequest, Request, State};
 use axum::http::header::{ALLOW, USER_AGENT};
 use axum::http::{Method, StatusCode};
 use axum::response::IntoResponse;
-use mediator_app::Agent;
+use mediator_app::{Agent, App};
 use mediator_pages::{Audience, Page};
 use mediator_runtime::{PageCall, Runtime};
 use mediator_xml::Element;
 use percent_encoding::percent_decode_str;
+use tracing::Instrument;
 
 use super::activities::{activity_key, take_result};
 use super::request::{Caller, Posted, nothing_here};
@@ -66,6 +67,19 @@ pub async fn serve(State(runtime): Shared, request: Request) -> Outcome {
         return Err(Caller::missing());
     }
     let page = page.ok_or_else(nothing_here)?;
+    // What fails in a source or a stylesheet does not know which page it works for.
+    let span = tracing::error_span!("page", path);
+    run(runtime, &app, page, path, agent, request).instrument(span).await
+}
+
+async fn run(
+    runtime: Arc<Runtime>,
+    app: &App,
+    page: Arc<Page>,
+    path: String,
+    agent: Option<Arc<Agent>>,
+    request: Request,
+) -> Outcome {
     let is_post = match *request.method() {
         Method::GET | Method::HEAD => false,
         Method::POST => true,
@@ -84,7 +98,7 @@ pub async fn serve(State(runtime): Shared, request: Request) -> Outcome {
         let (agent, address) = (agent.ok_or_else(Caller::missing)?, call.parameters.clone());
         return Box::pin(take_result(runtime, agent, root, &address, Some((call, responder)))).await;
     }
-    Runtime::page_for(&app, agent.as_deref(), &call.path)?;
+    Runtime::page_for(app, agent.as_deref(), &call.path)?;
     let visit = Visit { runtime, page, agent, call, posted, flow: Vec::new() };
     match visit.answer(is_post, responder).await {
         Err(problem) if problem.status() == StatusCode::METHOD_NOT_ALLOWED => {
