@@ -26,7 +26,7 @@ impl Page {
     }
 
     pub(crate) fn scope(&self) -> Scope<'_> {
-        Scope::new(&self.listed, &self.cookies)
+        Scope::new(&self.listed, &self.cookies, &self.trusted)
     }
 
     /// Runs the page read-only. A large output goes to `out` as it comes, where nothing stands in the way of that.

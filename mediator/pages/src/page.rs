@@ -30,6 +30,8 @@ pub struct Page {
     pub(crate) listed: Vec<Listed>,
     /// The cookies that count as parameters.
     pub(crate) cookies: BTreeSet<String>,
+    /// The parameters that no client can give.
+    pub(crate) trusted: BTreeSet<String>,
     pub(crate) stylesheets: Selection,
     pub(crate) content: Content,
     /// These four count the included pages too.
@@ -57,6 +59,7 @@ impl Page {
             connection: connection(&mut compiler, root),
             listed: Listed::compile_all(&mut compiler, root),
             cookies: cookies(&mut compiler, root),
+            trusted: site.names.trusted.clone(),
             stylesheets: Selection::compile(&mut compiler, root),
             content: Content::compile(&mut compiler, document.root()),
             needs: Needs::default(),
@@ -151,7 +154,7 @@ fn connection(compiler: &mut Compiler, root: Node) -> Option<Choice<String>> {
 
 /// Other programs on the host set cookies too, and those must not change a page unasked.
 fn cookies(compiler: &mut Compiler, root: Node) -> BTreeSet<String> {
-    let mut names = compiler.site.cookies.clone();
+    let mut names = compiler.site.names.cookies.clone();
     if let Some(listed) = root.attribute_node((MEDIATOR, "cookies")) {
         for name in split_list(listed.value()) {
             compiler.accept(listed.range().start, check_name(name));

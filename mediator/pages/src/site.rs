@@ -8,7 +8,7 @@ use mediator_diagnostic::{Diagnostic, suggest};
 use mediator_xml::Files;
 use mediator_xslt::Limits;
 
-use crate::action::setter;
+use crate::action::setter::SharedNames;
 use crate::page::Page;
 use crate::stylesheet::Sheet;
 
@@ -32,7 +32,7 @@ pub fn compile_pages(texts: &ByPath<String>, surroundings: &Surroundings) -> (By
     let site = Site {
         surroundings,
         texts,
-        cookies: texts.values().flatten().flat_map(|text| setter::cookies_set_by(text)).collect(),
+        names: SharedNames::of_pages(texts.values().flatten()),
         pages: RefCell::default(),
         under_way: RefCell::default(),
         sheets: RefCell::default(),
@@ -47,8 +47,7 @@ pub fn compile_pages(texts: &ByPath<String>, surroundings: &Surroundings) -> (By
 pub(crate) struct Site<'a> {
     pub surroundings: &'a Surroundings,
     texts: &'a ByPath<String>,
-    /// The names that some page sets.
-    pub cookies: BTreeSet<String>,
+    pub names: SharedNames,
     pages: RefCell<ByPath<Arc<Page>>>,
     /// Each of these pages includes the next.
     under_way: RefCell<Vec<String>>,

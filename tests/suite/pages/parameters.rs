@@ -219,3 +219,43 @@ fn a_form_becomes_the_request_document() {
     let multipart = admin.request("POST", "/echo.xsql").body("multipart/form-data; boundary=b", "--b--");
     multipart.send().problem(415, "unsupported-media-type");
 }
+
+#[test]
+fn no_client_can_give_a_trusted_parameter() {
+    let server = app(Setup::SQLITE)
+        .page("enter", "", "<xsql:set-session-param name='p[]' value='ada' m:trusted='yes'/>")
+        .page("show", "m:cookies='p'", &format!("{SHOW}{}", query("select coalesce({@p}, 'NULL') as bound")))
+        .page("outer", "", "<xsql:include-xsql href='show.xsql'/><xsql:include-xsql href='show.xsql?p=passed'/>")
+        .serve();
+    let admin = server.admin();
+    let seen = |reply: Reply| reply.expect(200).texts("//p | //bound");
+    assert_eq!(seen(admin.get("/show.xsql?p=root")), ["", "NULL"]);
+    assert_eq!(seen(form(&admin, "/show.xsql", "p=root")), ["", "NULL"]);
+    assert_eq!(seen(with_cookies(&admin, "/show.xsql", "p=root")), ["", "NULL"]);
+    assert_eq!(seen(admin.get("/outer.xsql?p=root")), ["", "NULL", "passed", "passed"]);
+    let session = cookie_of(&admin.get("/enter.xsql").expect(200));
+    assert_eq!(seen(with_cookies(&admin, "/show.xsql?p=root", &session)), ["ada", "ada"]);
+}
+
+#[test]
+fn check_finds_trust_that_would_not_hold_and_values_without_commas() {
+    let checked = app(Setup::SQLITE)
+        .page("cookie", "", "<xsql:set-cookie name='p' value='1' m:trusted='yes'/>")
+        .page("spelling", "", "<xsql:set-session-param name='p' value='1' m:trusted='true'/>")
+        .page("prefix", "", "<xsql:set-session-param name='p' value='1' trusted='yes'/>")
+        .page("spaces", "", "<m:parameter name='lang' values='en de'/>")
+        .check()
+        .expect(1);
+    for text in ["`m:trusted` means nothing", "cannot be `true`", "did you mean `m:trusted`", "one value, `en de`"] {
+        assert!(checked.stdout.contains(text), "{text}: {}", checked.stdout);
+    }
+}
+
+#[test]
+fn the_log_names_the_page_and_a_multipart_form_is_told_what_to_change() {
+    let server = app(Setup::SQLITE).page("lost", "", &query("select * from nowhere")).serve();
+    server.admin().get("/lost.xsql").problem(500, "source-failed");
+    server.wait_for_log("page{path=\"lost.xsql\"}: source `db`: no such table");
+    let upload = server.admin().request("POST", "/lost.xsql").body("multipart/form-data; boundary=b", "--b--").send();
+    upload.problem(415, "unsupported-media-type").mentions("enctype");
+}

@@ -69,8 +69,8 @@ impl Action {
             }
         };
         match action {
-            Self::Query(_) | Self::Write(_) | Self::Plugin(_) => {}
-            Self::Set(_) | Self::IncludeXml(_) => compiler.refuse_reserved(element, &[]),
+            Self::Query(_) | Self::Write(_) | Self::Plugin(_) | Self::Set(_) => {}
+            Self::IncludeXml(_) => compiler.refuse_reserved(element, &[]),
             _ => {
                 compiler.refuse_reserved(element, &[]);
                 compiler.refuse_content(element);

@@ -26,6 +26,9 @@ impl Listed {
                 compiler.error(at, "m:parameter takes a name and at least one value, and nothing else", hint);
             } else if all.iter().any(|earlier| earlier.name == name) {
                 compiler.error(at, format!("the values of `{name}` are listed twice"), "join the two lists");
+            } else if matches!(&values[..], [only] if only.contains(char::is_whitespace)) {
+                let message = format!("`{name}` has just one value, `{}`", values[0]);
+                compiler.warning(at, message, "put commas between values: one may hold spaces, as `total desc` does");
             }
             all.push(Self { name, values });
         }

@@ -41,6 +41,8 @@ pub(crate) struct Scope<'a> {
     listed: &'a [Listed],
     /// The names of the cookies that the page may read.
     readable: &'a BTreeSet<String>,
+    /// The names that neither a cookie nor the request can give.
+    trusted: &'a BTreeSet<String>,
     pub cookies: Vec<(String, String)>,
     private: Settings,
     /// From the query string of `xsql:include-xsql`. They take the place of the request's.
@@ -49,14 +51,15 @@ pub(crate) struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(listed: &'a [Listed], readable: &'a BTreeSet<String>) -> Self {
+    pub fn new(listed: &'a [Listed], readable: &'a BTreeSet<String>, trusted: &'a BTreeSet<String>) -> Self {
         let (cookies, private, passed, of_stylesheets) = Default::default();
-        Self { listed, readable, cookies, private, passed, of_stylesheets }
+        Self { listed, readable, trusted, cookies, private, passed, of_stylesheets }
     }
 }
 
 pub(crate) struct Parameters<'a> {
     agent: Option<&'a str>,
+    is_operator: bool,
     pub scope: Scope<'a>,
     requested: &'a [(String, String)],
     browser: Option<&'a Browser>,
@@ -73,8 +76,9 @@ enum Found<'p> {
 
 impl<'a> Parameters<'a> {
     pub fn new(request: &Request<'a>, scope: Scope<'a>) -> Result<Self, PageError> {
-        let Request { agent, parameters: requested, browser, .. } = *request;
-        let mut parameters = Self { agent, scope, requested, browser, new_session: None, new_cookies: Vec::new() };
+        let Request { agent, is_operator, parameters: requested, browser, .. } = *request;
+        let mut parameters =
+            Self { agent, is_operator, scope, requested, browser, new_session: None, new_cookies: Vec::new() };
         parameters.refresh().map(|()| parameters)
     }
 
@@ -134,13 +138,19 @@ impl<'a> Parameters<'a> {
         Head { cookies: self.new_cookies.clone(), session: self.new_session.clone(), ..Head::default() }
     }
 
-    fn pairs(&self) -> [&[(String, String)]; 3] {
-        [&self.scope.cookies, &self.scope.passed, self.requested]
+    /// Where a name is looked up if no action has set it, and whether a client has written that.
+    fn pairs(&self) -> [(&[(String, String)], bool); 3] {
+        [(&self.scope.cookies, true), (&self.scope.passed, false), (self.requested, !self.is_operator)]
+    }
+
+    fn accepts(&self, name: &str, is_from_client: bool) -> bool {
+        !(is_from_client && self.scope.trusted.contains(name))
     }
 
     fn find(&self, name: &str) -> Option<Found<'_>> {
         let set = self.scope.private.get(name).or_else(|| self.session().get(name)).map(Found::Set);
-        set.or_else(|| self.pairs().into_iter().find(|pairs| value_of(pairs, name).is_some()).map(Found::Among))
+        let mut places = self.pairs().into_iter().filter(|(_, is_from_client)| self.accepts(name, *is_from_client));
+        set.or_else(|| places.find_map(|(pairs, _)| value_of(pairs, name).map(|_| Found::Among(pairs))))
     }
 
     /// `None` if only a default could give a value.
@@ -196,8 +206,9 @@ impl<'a> Parameters<'a> {
                 all.extend(setting.values().iter().map(|value| (name.as_str(), value.as_str())));
             }
         }
-        for pairs in self.pairs() {
+        for (pairs, is_from_client) in self.pairs() {
             let pairs = pairs.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+            let pairs = pairs.filter(|(name, _)| self.accepts(name, is_from_client));
             all.extend(pairs.clone().filter(|(name, _)| !hidden.contains(name)));
             hidden.extend(pairs.map(|(name, _)| name));
         }

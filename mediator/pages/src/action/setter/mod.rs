@@ -3,16 +3,18 @@
 mod cookie;
 mod value;
 
+use std::collections::BTreeSet;
+
 use mediator_xml::roxmltree::Node;
 
 use self::cookie::SetCookie;
 use self::value::Value;
 use super::refuse_as_root;
-use crate::XSQL;
 use crate::compile::{Compiler, plain_attribute};
 use crate::needs::Needs;
 use crate::parameter::{Mistake, Setting, check_name, split_brackets, split_list};
 use crate::run::{PageError, Run};
+use crate::{MEDIATOR, XSQL};
 
 #[derive(Debug)]
 pub(crate) struct Setter {
@@ -50,6 +52,10 @@ impl Setter {
             _ => Target::Stylesheet,
         };
         refuse_misplaced(compiler, element, &target);
+        compiler.refuse_reserved(element, if matches!(target, Target::Session) { &["trusted"] } else { &[] });
+        if let Some(trusted) = element.attribute_node((MEDIATOR, "trusted")) {
+            compiler.yes_or_no(trusted);
+        }
         let names = compile_names(compiler, element, &target);
         Self {
             value: Value::compile(compiler, element),
@@ -179,9 +185,30 @@ fn written_names<'a>(element: Node<'a, '_>) -> Vec<&'a str> {
     value("name").into_iter().chain(several).collect()
 }
 
-/// The names of the cookies that the page with this text sets.
-pub(crate) fn cookies_set_by(text: &str) -> Vec<String> {
-    let Ok(page) = mediator_xml::parse(text) else { return Vec::new() };
-    let setters = page.descendants().filter(|node| node.has_tag_name((XSQL, "set-cookie")));
-    setters.flat_map(written_names).map(str::to_owned).collect()
+/// What the setters of an app's pages say about parameters in all of them.
+#[derive(Default)]
+pub(crate) struct SharedNames {
+    pub cookies: BTreeSet<String>,
+    /// Kept in the session, and never taken from a client.
+    pub trusted: BTreeSet<String>,
+}
+
+impl SharedNames {
+    pub fn of_pages<'a>(texts: impl Iterator<Item = &'a String>) -> Self {
+        let mut shared = Self::default();
+        for page in texts.filter_map(|text| mediator_xml::parse(text).ok()) {
+            page.descendants().for_each(|node| shared.add(node));
+        }
+        shared
+    }
+
+    fn add(&mut self, node: Node) {
+        let is_trusted = node.attribute((MEDIATOR, "trusted")) == Some("yes");
+        let names = match (node.tag_name().namespace(), node.tag_name().name()) {
+            (Some(XSQL), "set-cookie") => &mut self.cookies,
+            (Some(XSQL), "set-session-param") if is_trusted => &mut self.trusted,
+            _ => return,
+        };
+        names.extend(written_names(node).into_iter().map(|written| split_brackets(written).0.to_owned()));
+    }
 }
