@@ -33,14 +33,14 @@ fn what_is_not_supported_is_refused() {
         ("<xsql:query m:nest='a(b) c(b)'>select 1</xsql:query>", "m:nest", "twice"),
         ("<xsql:ref-cursor-function>f(1) + g(2)</xsql:ref-cursor-function>", "<xsql:ref", "not one call"),
         (
-            "<m:parameter name='s' values='a) or (b'/><xsql:query>select 1 from t where ({@s})</xsql:query>",
+            "<m:parameter name='s' values='c, a) or (b'/><xsql:query>select 1 from t where ({@s})</xsql:query>",
             "{@s}",
             "this `)`",
         ),
-        ("<m:parameter name='s' values='a --'/><xsql:query>select {@s} from t</xsql:query>", "{@s}", "in a comment"),
-        ("<m:parameter name='s' values='a; b'/><xsql:query>select {@s} from t</xsql:query>", "{@s}", "this `;`"),
+        ("<m:parameter name='s' values='c, a --'/><xsql:query>select {@s} from t</xsql:query>", "{@s}", "in a comment"),
+        ("<m:parameter name='s' values='c, a; b'/><xsql:query>select {@s} from t</xsql:query>", "{@s}", "this `;`"),
         (
-            "<m:parameter name='s' values='a into b'/><xsql:query>select {@s} from t</xsql:query>",
+            "<m:parameter name='s' values='c, a into b'/><xsql:query>select {@s} from t</xsql:query>",
             "{@s}",
             "cannot write",
         ),
