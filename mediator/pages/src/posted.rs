@@ -56,7 +56,8 @@ pub(crate) fn refuse_untaken<'e>(
                 .find(|name| !actions().any(|action| action.takes(name, parameters)))
                 .map(|name| format!("the attribute `{name:.80}`")),
         };
-        if let Some(untaken) = untaken {
+        let lost = || actions().find_map(|it| row.elements().find_map(|child| it.layout.lost_attribute(child)));
+        if let Some(untaken) = untaken.or_else(lost) {
             let number = index + 1;
             let message = format!("row {number} holds {untaken}, which is not among the columns that the page writes");
             return Err(PageError::Invalid(message));

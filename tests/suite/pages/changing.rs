@@ -12,6 +12,7 @@ on_each_database!(
     a_view_counts_its_rows,
     the_stand_in_is_never_written_over_the_original,
     generated_columns_are_compared,
+    an_attribute_of_a_value_is_not_dropped,
     a_form_is_a_row,
     repeated_fields_are_rows,
     a_parameter_holds_rows,
@@ -150,6 +151,21 @@ fn generated_columns_are_compared(setup: Setup) {
         submit(&server, page, form).expect(422).mentions("row 1: column twice is generated");
     }
     assert_eq!(server.db().rows("select * from t order by id"), ["1|5|10", "2|7|14"]);
+}
+
+fn an_attribute_of_a_value_is_not_dropped(setup: Setup) {
+    let server = app(setup).page("nested", PUBLIC, "<xsql:insert-request table='items' m:nest='stock(qty)'/>").serve();
+    for (page, value, named) in [
+        ("insert", "<qty unit='dozen'>2</qty>", "unit=\"dozen\" on <qty>"),
+        ("update", "<name NULL='yes'/>", "NULL=\"yes\" on <name>"),
+        ("nested", "<stock><qty unit='dozen'>2</qty></stock>", "on <qty>"),
+        ("nested", "<stock at='Oslo'><qty>2</qty></stock>", "on <stock>"),
+    ] {
+        post(&server, page, &format!("<row><id>4</id>{value}</row>")).expect(422).mentions(named);
+    }
+    let marked = format!("<row {XSI}><id xsi:nil='false'>4</id><name NULL='N'>a</name><qty NULL='Y'/></row>");
+    assert_eq!(counts(post(&server, "insert", &marked)), ["1"]);
+    assert_eq!(items(&server)[3..], ["4|a|NULL|NULL"]);
 }
 
 fn a_form_is_a_row(setup: Setup) {

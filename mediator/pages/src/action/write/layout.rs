@@ -77,6 +77,11 @@ impl Layout {
         }
     }
 
+    /// Describes an attribute of this child of a row, or of a column in its group, that no column would store.
+    pub fn lost_attribute(&self, child: &Element) -> Option<String> {
+        lost_attribute(&self.nest, child)
+    }
+
     /// The rows with one child for each column.
     pub fn flatten_all<'e>(&self, rows: &[&'e Element]) -> Result<Vec<Cow<'e, Element>>, PageError> {
         let flatten = |(index, row): (usize, &&'e Element)| {
@@ -113,6 +118,16 @@ fn member_of<'m>(members: &'m [Member], element: &Element) -> Option<&'m Member>
         Member::Column(name) | Member::Group(Group { name, .. }) => name.as_str(),
     });
     find_name(&unescape_name(&element.name.local), names).map(|at| &members[at])
+}
+
+fn lost_attribute(members: &[Member], element: &Element) -> Option<String> {
+    let tells_null = |value: &str| is_null(element) || matches!(value, "N" | "n" | "FALSE" | "false");
+    let mut plain = element.attributes.iter().filter(|it| it.name.namespace.is_none());
+    if let Some(lost) = plain.find(|it| it.name.local != "NULL" || !tells_null(&it.value)) {
+        return Some(format!("{:.80}=\"{:.40}\" on <{:.80}>", lost.name.local, lost.value, element.name.local));
+    }
+    let Member::Group(group) = member_of(members, element)? else { return None };
+    element.elements().find_map(|child| lost_attribute(&group.members, child))
 }
 
 fn ungroup(member: &Member, element: &Element, columns: &mut Vec<Element>) -> Result<(), String> {

@@ -5,6 +5,7 @@ use mediator_xml::{Element, Node, Writer, unescape_name};
 use super::bind::{blank, is_marked_null, scalar};
 use super::catalog::Type;
 use super::target::Target;
+use crate::nested::quoted;
 use crate::row::{find_name, holds_elements};
 use crate::{ColumnKind, Param};
 
@@ -112,8 +113,4 @@ fn only_elements(element: &Element) -> Result<impl Iterator<Item = &Element>, St
         true => Err(format!("<{:.80}> holds text beside its elements", element.name.local)),
         false => Ok(element.elements()),
     }
-}
-
-fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
 }
