@@ -142,7 +142,7 @@ impl<'a> Compiler<'a> {
                 Some(MEDIATOR) => (
                     allowed.contains(&name)
                         || is_root(element) && ["roles", "public", "cookies", "media"].contains(&name),
-                    "the root takes m:roles, m:public, m:cookies and m:media, xsql:set-session-param m:trusted, \
+                    "the root takes m:roles, m:public, m:cookies and m:media, \
                      and actions that write rows m:from, m:nest and m:loose",
                 ),
                 _ => continue,

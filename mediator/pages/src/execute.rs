@@ -68,7 +68,12 @@ impl Page {
     ) -> Result<Answer, PageError> {
         let mut run = self.writing(request, sources, tx)?;
         run.may_show_errors = false;
-        self.answer(&mut run).await
+        let answer = self.answer(&mut run).await?;
+        // `check` knows only the current scripts, and an older instance may name a page that has since got a ROLLBACK.
+        if run.is_rolled_back {
+            return Err(PageError::Failed("the page of an activity's result cannot roll back".to_owned()));
+        }
+        Ok(answer)
     }
 
     fn writing<'a>(

@@ -61,10 +61,9 @@ pub(crate) fn refuse_attributes(compiler: &mut Compiler, action: Node, knows: &[
         if is_audience || known().any(|known| known == name) || is_default(action, attribute) {
             continue;
         }
-        let hint = match nearest(name, known().chain(AUDIENCE).chain(["from", "trusted"])) {
+        let hint = match nearest(name, known().chain(AUDIENCE).chain(["from"])) {
             Some(meant @ ("roles" | "public")) => format!("did you mean `m:{meant}`, on the root element?"),
             Some("from") => "did you mean `m:from`, on xsql:insert-request?".to_owned(),
-            Some("trusted") => "did you mean `m:trusted`, on xsql:set-session-param?".to_owned(),
             Some(meant) => format!("did you mean `{meant}`?"),
             None => continue,
         };

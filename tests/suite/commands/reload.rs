@@ -217,3 +217,14 @@ fn a_script_whose_source_cannot_take_receipts_is_not_put_in_place() {
     });
     server.admin().start("P", "1", &Message::new()).problem(404, "not-found");
 }
+
+#[test]
+fn a_page_that_has_got_a_rollback_refuses_the_results_of_older_instances() {
+    let server = under_review(refunds::app(Setup::SQLITE));
+    let undoing = "<xsql:insert-request table='notes'/><xsql:dml>rollback</xsql:dml>";
+    edit(&server, RELOADED, |app| app.workflow("process Other() { end; }").page("review", "m:roles='Clerk'", undoing));
+    let result = approval().document(note(1, "kept"));
+    refunds::changing_nothing(&server, || server.client("manager").complete(REVIEW, &result))
+        .problem(500, "page-failed")
+        .mentions("cannot roll back");
+}

@@ -86,10 +86,10 @@ fn lookup_goes_from_page_to_session_cookie_request_and_default() {
     let server = app(Setup::SQLITE)
         .page("show", "p='default' m:cookies='p'", &format!("{own}{SHOW}"))
         .page("unasked", "", &format!("{SHOW}<xsql:include-request-params/>"))
-        .page("session", "", "<xsql:set-session-param name='p' value='session'/>")
+        .page("session", "", "<xsql:set-session-param name='p' value='{@p}'/>")
         .serve();
     let admin = server.admin();
-    let both = format!("p=cookie; {}", cookie_of(&admin.get("/session.xsql").expect(200)));
+    let both = format!("p=cookie; {}", cookie_of(&admin.get("/session.xsql?p=session").expect(200)));
     for (query, cookies, found) in [
         ("own=1&p=request", both.as_str(), "page"),
         ("p=request", &both, "session"),
@@ -221,9 +221,9 @@ fn a_form_becomes_the_request_document() {
 }
 
 #[test]
-fn no_client_can_give_a_trusted_parameter() {
+fn no_client_stands_in_for_the_session() {
     let server = app(Setup::SQLITE)
-        .page("enter", "", "<xsql:set-session-param name='p[]' value='ada' m:trusted='yes'/>")
+        .page("enter", "", "<xsql:set-session-param name='p[]' value='ada'/>")
         .page("show", "m:cookies='p'", &format!("{SHOW}{}", query("select coalesce({@p}, 'NULL') as bound")))
         .page("outer", "", "<xsql:include-xsql href='show.xsql'/><xsql:include-xsql href='show.xsql?p=passed'/>")
         .serve();
@@ -238,17 +238,25 @@ fn no_client_can_give_a_trusted_parameter() {
 }
 
 #[test]
-fn check_finds_trust_that_would_not_hold_and_values_without_commas() {
-    let checked = app(Setup::SQLITE)
-        .page("cookie", "", "<xsql:set-cookie name='p' value='1' m:trusted='yes'/>")
-        .page("spelling", "", "<xsql:set-session-param name='p' value='1' m:trusted='true'/>")
-        .page("prefix", "", "<xsql:set-session-param name='p' value='1' trusted='yes'/>")
-        .page("spaces", "", "<m:parameter name='lang' values='en de'/>")
-        .check()
-        .expect(1);
-    for text in ["`m:trusted` means nothing", "cannot be `true`", "did you mean `m:trusted`", "one value, `en de`"] {
-        assert!(checked.stdout.contains(text), "{text}: {}", checked.stdout);
-    }
+fn a_setter_sees_the_clients_value_of_its_own_name() {
+    let look_up = "<xsql:set-session-param name='p' ignore-empty-value='yes'>
+        select name from customers where name = '{@p}' and phone = '{@phone}'</xsql:set-session-param>";
+    let server = app(Setup::SQLITE)
+        .page("enter", "", &format!("{SHOW}{look_up}{SHOW}"))
+        .page("choose", "", "<xsql:set-session-param name='lang' value='{@lang}'/>")
+        .page("reset", "", "<xsql:set-session-param name='lang' value='en'/>")
+        .page("lang", "", "<xsql:include-param name='lang'/>")
+        .serve();
+    let get = |path: &str| server.admin().get(path).expect(200).texts("p | lang");
+    assert_eq!(get("/enter.xsql?p=Ada&phone=555+01"), ["", "Ada"]);
+    assert_eq!(get("/enter.xsql?p=Ada&phone=wrong"), ["", ""]);
+    assert_eq!(get("/lang.xsql?lang=de"), ["de"]);
+}
+
+#[test]
+fn check_finds_values_without_commas() {
+    let checked = app(Setup::SQLITE).page("spaces", "", "<m:parameter name='lang' values='en de'/>").check().expect(0);
+    assert!(checked.stdout.contains("one value, `en de`"), "{}", checked.stdout);
 }
 
 #[test]

@@ -43,6 +43,8 @@ pub(crate) struct Scope<'a> {
     readable: &'a BTreeSet<String>,
     /// The names that neither a cookie nor the request can give.
     trusted: &'a BTreeSet<String>,
+    /// Excepted from `trusted` while their own setter works out its value.
+    pub being_set: Vec<String>,
     pub cookies: Vec<(String, String)>,
     private: Settings,
     /// From the query string of `xsql:include-xsql`. They take the place of the request's.
@@ -52,8 +54,8 @@ pub(crate) struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     pub fn new(listed: &'a [Listed], readable: &'a BTreeSet<String>, trusted: &'a BTreeSet<String>) -> Self {
-        let (cookies, private, passed, of_stylesheets) = Default::default();
-        Self { listed, readable, trusted, cookies, private, passed, of_stylesheets }
+        let (being_set, cookies, private, passed, of_stylesheets) = Default::default();
+        Self { listed, readable, trusted, being_set, cookies, private, passed, of_stylesheets }
     }
 }
 
@@ -144,7 +146,7 @@ impl<'a> Parameters<'a> {
     }
 
     fn accepts(&self, name: &str, is_from_client: bool) -> bool {
-        !(is_from_client && self.scope.trusted.contains(name))
+        !is_from_client || !self.scope.trusted.contains(name) || self.scope.being_set.iter().any(|own| own == name)
     }
 
     fn find(&self, name: &str) -> Option<Found<'_>> {

@@ -1,20 +1,19 @@
 //! The four actions that set parameters: of the page, of the session, in cookies and of stylesheets.
 
 mod cookie;
+mod shared;
 mod value;
-
-use std::collections::BTreeSet;
 
 use mediator_xml::roxmltree::Node;
 
 use self::cookie::SetCookie;
+pub(crate) use self::shared::SharedNames;
 use self::value::Value;
 use super::refuse_as_root;
 use crate::compile::{Compiler, plain_attribute};
 use crate::needs::Needs;
 use crate::parameter::{Mistake, Setting, check_name, split_brackets, split_list};
 use crate::run::{PageError, Run};
-use crate::{MEDIATOR, XSQL};
 
 #[derive(Debug)]
 pub(crate) struct Setter {
@@ -52,10 +51,7 @@ impl Setter {
             _ => Target::Stylesheet,
         };
         refuse_misplaced(compiler, element, &target);
-        compiler.refuse_reserved(element, if matches!(target, Target::Session) { &["trusted"] } else { &[] });
-        if let Some(trusted) = element.attribute_node((MEDIATOR, "trusted")) {
-            compiler.yes_or_no(trusted);
-        }
+        compiler.refuse_reserved(element, &[]);
         let names = compile_names(compiler, element, &target);
         Self {
             value: Value::compile(compiler, element),
@@ -102,8 +98,13 @@ impl Setter {
     }
 
     async fn set_all(&self, run: &mut Run<'_>) -> Result<(), PageError> {
-        let values = self.value.evaluate(run, self.names.len()).await?;
-        for (name, value) in self.names.iter().zip(values) {
+        // A sign-in page looks up the form's `user` to set the session's.
+        if matches!(self.target, Target::Session) {
+            run.parameters.scope.being_set = self.names.iter().map(|name| name.name.clone()).collect();
+        }
+        let values = self.value.evaluate(run, self.names.len()).await;
+        run.parameters.scope.being_set.clear();
+        for (name, value) in self.names.iter().zip(values?) {
             if !(self.ignores_empty && value.as_deref().is_none_or(str::is_empty)) {
                 self.set(run, name, value)?;
             }
@@ -183,32 +184,4 @@ fn written_names<'a>(element: Node<'a, '_>) -> Vec<&'a str> {
     let value = |name| plain_attribute(element, name).map(|attribute| attribute.value());
     let several = value("names").unwrap_or_default().split([' ', ',']).filter(|name| !name.is_empty());
     value("name").into_iter().chain(several).collect()
-}
-
-/// What the setters of an app's pages say about parameters in all of them.
-#[derive(Default)]
-pub(crate) struct SharedNames {
-    pub cookies: BTreeSet<String>,
-    /// Kept in the session, and never taken from a client.
-    pub trusted: BTreeSet<String>,
-}
-
-impl SharedNames {
-    pub fn of_pages<'a>(texts: impl Iterator<Item = &'a String>) -> Self {
-        let mut shared = Self::default();
-        for page in texts.filter_map(|text| mediator_xml::parse(text).ok()) {
-            page.descendants().for_each(|node| shared.add(node));
-        }
-        shared
-    }
-
-    fn add(&mut self, node: Node) {
-        let is_trusted = node.attribute((MEDIATOR, "trusted")) == Some("yes");
-        let names = match (node.tag_name().namespace(), node.tag_name().name()) {
-            (Some(XSQL), "set-cookie") => &mut self.cookies,
-            (Some(XSQL), "set-session-param") if is_trusted => &mut self.trusted,
-            _ => return,
-        };
-        names.extend(written_names(node).into_iter().map(|written| split_brackets(written).0.to_owned()));
-    }
 }
