@@ -14,6 +14,7 @@ on_each_database!(
     generated_columns_are_compared,
     an_attribute_of_a_value_is_not_dropped,
     a_form_is_a_row,
+    a_field_replaces_its_namesake_in_the_address,
     repeated_fields_are_rows,
     a_parameter_holds_rows,
     a_transform_makes_rows,
@@ -180,6 +181,13 @@ fn a_form_is_a_row(setup: Setup) {
     submit(&server, "save", "op=rename&id=1&name=x&qty=9").expect(422).mentions("qty");
     assert_eq!(items(&server), [ITEMS[0], "2||NULL|3", ITEMS[2], "4| a\r\n\u{1A}|NULL|NULL"]);
     assert_eq!(server.db().rows("select id from items where done order by id"), ["3", "4"]);
+}
+
+fn a_field_replaces_its_namesake_in_the_address(setup: Setup) {
+    let server = app(setup).serve();
+    assert_eq!(counts(super::form(&server.admin(), "/insert.xsql?id=4&qty=9", "id=4&name=a")), ["1"]);
+    assert_eq!(counts(super::form(&server.admin(), "/delete.xsql?id=1", "id=2")), ["1"]);
+    assert_eq!(items(&server), [ITEMS[0], ITEMS[2], "4|a|NULL|9"]);
 }
 
 fn repeated_fields_are_rows(setup: Setup) {

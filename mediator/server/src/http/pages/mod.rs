@@ -4,6 +4,7 @@ mod form;
 mod head;
 mod stream;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use axum::extract::{FromRequest, Request, State};
@@ -44,7 +45,11 @@ impl Body {
     /// Adds to `call` what a page needs of the request's body.
     fn read(posted: &Posted, call: &mut PageCall) -> Result<Self, Problem> {
         if let Some(encoded) = posted.form() {
-            call.parameters.extend(form::fields(encoded, posted.charset())?);
+            let fields = form::fields(encoded, posted.charset())?;
+            // A browser posts a form to the address that showed it, and a name that came twice would make two rows.
+            let names: HashSet<_> = fields.iter().map(|(name, _)| name).collect();
+            call.parameters.retain(|(name, _)| !names.contains(name));
+            call.parameters.extend(fields);
             return Ok(Self::Form);
         }
         let Some(text) = posted.text()? else { return Ok(Self::Empty) };
