@@ -59,7 +59,10 @@ pub enum Reads {
     Node,
     /// Something that is fixed for one evaluation, as `current()` does.
     Current,
+    /// Anything but the context position and size.
     Anything,
+    /// Those too.
+    Everything,
 }
 
 /// The context node, with its position among so many.
@@ -88,7 +91,14 @@ pub trait Environment<'t> {
         Err(EvalError::new("there are no variables here"))
     }
 
-    fn call(&self, _id: usize, _arguments: &[Value<'t>], _context: NodeRef<'t>) -> Result<Value<'t>> {
+    /// `context` is the node of `focus`, whose position and size hold only for [`Reads::Everything`].
+    fn call(
+        &self,
+        _id: usize,
+        _arguments: &[Value<'t>],
+        _context: NodeRef<'t>,
+        _focus: &Focus<'t>,
+    ) -> Result<Value<'t>> {
         Err(EvalError::new("there are only XPath's own functions here"))
     }
 

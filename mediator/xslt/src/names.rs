@@ -6,12 +6,14 @@ use mediator_xml::{XML, is_name};
 pub const XSLT: &str = "http://www.w3.org/1999/XSL/Transform";
 /// The namespace of `func:function` and `func:result`.
 pub const FUNCTIONS: &str = "http://exslt.org/functions";
+/// The namespace of `dyn:evaluate`.
+pub const DYNAMIC: &str = "http://exslt.org/dynamic";
 const XMLNS: &str = "http://www.w3.org/2000/xmlns/";
 
 /// A namespace and a local name.
 pub type Expanded<'a> = (&'a str, &'a str);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Name {
     prefix: Box<str>,
     local: Box<str>,

@@ -154,7 +154,7 @@ impl<'e, 't> Evaluator<'e, 't> {
             let value = self.value(expr, focus)?;
             self.spend_on_size(&value).map(|()| value)
         };
-        let call = |values: &[Value<'t>]| self.environment.call(id, values, context);
+        let call = |values: &[Value<'t>]| self.environment.call(id, values, context, focus);
         match arguments {
             [only] => call(&[argument(only)?]),
             [first, second] => call(&[argument(first)?, argument(second)?]),

@@ -51,6 +51,7 @@ impl From<Reads> for Uses {
             Reads::Node => Self::NODE,
             Reads::Current => Self::LOCALS,
             Reads::Anything => Self::NODE.and(Self::STATE),
+            Reads::Everything => Self::FOCUS.and(Self::STATE),
         }
     }
 }

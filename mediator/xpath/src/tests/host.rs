@@ -73,7 +73,13 @@ impl<'t> Environment<'t> for Host<'t> {
     }
 
     /// `key(name, value)` finds the elements whose attribute of that name has the value.
-    fn call(&self, id: usize, arguments: &[Value<'t>], context: NodeRef<'t>) -> Result<Value<'t>, EvalError> {
+    fn call(
+        &self,
+        id: usize,
+        arguments: &[Value<'t>],
+        context: NodeRef<'t>,
+        _: &Focus<'t>,
+    ) -> Result<Value<'t>, EvalError> {
         self.calls.set(self.calls.get() + 1);
         let is_key =
             |node: &NodeRef| node.local_name() == arguments[0].to_text() && node.text() == arguments[1].to_text();

@@ -1,16 +1,13 @@
 //! Resolves the calls of functions that XPath does not have.
 
-use std::ops::RangeInclusive;
-
 use mediator_diagnostic::suggest;
-use mediator_xpath::{HostFunction, Reads, Type};
+use mediator_xpath::HostFunction;
 
 use super::Compiler;
 use super::element::Element;
-use crate::exslt;
 use crate::format::Picture;
 use crate::names::Expanded;
-use crate::program::{Builtin, Call, Declared, Inquiry, Reference};
+use crate::program::{Call, Declared, Origin, Reference};
 
 /// For each argument of a call, its text if it is a string literal.
 type Literals<'a> = &'a [Option<&'a str>];
@@ -22,72 +19,52 @@ impl<'d> Compiler<'d> {
         name: Expanded,
         literals: Literals,
     ) -> Result<Option<HostFunction>, String> {
-        let (namespace, local) = name;
-        let (call, returns, reads) = if namespace.is_empty() {
-            let Some((builtin, arity)) = Builtin::find(local) else { return Ok(None) };
-            check_arity(local, &arity, literals.len())?;
-            self.builtin(element, builtin, literals)?
-        } else if let Some(index) = Declared::position(&self.program.functions, name) {
-            (Call::Defined(self.program.functions[index].item), Type::Any, Reads::Anything)
-        } else if let Some(function) = exslt::find(namespace, local) {
-            check_arity(local, &function.arity, literals.len())?;
-            (Call::Exslt(function), function.returns, function.reads)
-        } else {
-            let message = format!("the extension function `{local}` of `{namespace}` is not supported");
-            let hint = "check its spelling, or test with function-available()";
-            self.warn_unless_guarded(element, element.site(), &message, hint);
-            return Ok(None);
+        let origin = || Origin {
+            site: element.site(),
+            base: self.base(element.site()).into(),
+            prefixes: element.bindings(),
+            locals: self.locals.iter().map(|&name| name.into()).collect(),
         };
+        let Some((call, returns, reads)) = Call::find(&self.program, name, literals.len(), origin)? else {
+            return self.unknown_function(element, name).map(|()| None);
+        };
+        self.local_uses += usize::from(matches!(call, Call::Current | Call::Evaluate(_)));
+        let call = self.settle(call, element, literals)?;
         self.program.calls.push(call);
         Ok(Some(HostFunction { id: self.program.calls.len() - 1, returns, reads }))
     }
 
-    fn builtin(
-        &mut self,
-        element: Element<'d>,
-        builtin: Builtin,
-        literals: Literals,
-    ) -> Result<(Call, Type, Reads), String> {
-        Ok(match builtin {
-            Builtin::Current => {
-                self.local_uses += 1;
-                (Call::Current, Type::Nodes, Reads::Current)
+    /// Does now what literal arguments allow.
+    fn settle(&mut self, call: Call, element: Element<'d>, literals: Literals) -> Result<Call, String> {
+        Ok(match (call, literals) {
+            (Call::Key(_), [Some(name), _]) => Call::Key(self.key_reference(element, name)),
+            (Call::FormatNumber(_), _) => self.format_number(element, literals)?,
+            (Call::Inquiry(inquiry, _), [Some(name)]) => {
+                Call::Constant(inquiry.answer(name, element, &self.program)?)
             }
-            Builtin::Document => {
-                let site = element.site();
-                (Call::Document { base: self.base(site).into(), site }, Type::Nodes, Reads::Nothing)
-            }
-            Builtin::Key => (Call::Key(self.key_reference(element, literals[0])), Type::Nodes, Reads::Document),
-            Builtin::FormatNumber => (self.format_number(element, literals)?, Type::String, Reads::Nothing),
-            Builtin::GenerateId if literals.is_empty() => (Call::GenerateId, Type::String, Reads::Node),
-            Builtin::GenerateId => (Call::GenerateId, Type::String, Reads::Nothing),
-            Builtin::UnparsedEntityUri => (Call::UnparsedEntityUri, Type::String, Reads::Document),
-            Builtin::Inquiry(inquiry) => {
-                let call = match literals[0] {
-                    Some(name) => Call::Constant(inquiry.answer(name, element, &self.program)?),
-                    None => Call::Inquiry(inquiry, element.bindings()),
-                };
-                (
-                    call,
-                    if matches!(inquiry, Inquiry::SystemProperty) { Type::Any } else { Type::Boolean },
-                    Reads::Nothing,
-                )
-            }
+            (call, _) => call,
         })
     }
 
-    /// A library of templates may use a key that only some of its importers declare, so a missing one fails late.
-    fn key_reference(&mut self, element: Element<'d>, name: Option<&str>) -> Reference {
-        if let Some(name) = name {
-            match Declared::resolve(&self.program.keys, "key", name, element) {
-                Ok(index) => return Reference::Fixed(index),
-                Err(message) => {
-                    let known = self.program.keys.iter().map(|key| key.name.local());
-                    self.warning(element.site(), message, suggest(name, known, "declare it with xsl:key"));
-                }
-            }
+    /// XPath itself refuses a name that has no prefix, unless there is something better to say here.
+    fn unknown_function(&mut self, element: Element<'d>, (namespace, local): Expanded) -> Result<(), String> {
+        if !namespace.is_empty() {
+            let message = format!("the extension function `{local}` of `{namespace}` is not supported");
+            let hint = "check its spelling, or test with function-available()";
+            self.warn_unless_guarded(element, element.site(), &message, hint);
+        } else if let Some(instead) = instead_of_later_function(local) {
+            return Err(format!("`{local}` belongs to XPath 2.0, and only 1.0 is supported; use {instead}"));
         }
-        Reference::Computed(element.bindings())
+        Ok(())
+    }
+
+    /// A library of templates may use a key that only some of its importers declare, so a missing one fails late.
+    fn key_reference(&mut self, element: Element<'d>, name: &str) -> Reference {
+        Declared::resolve(&self.program.keys, "key", name, element).map(Reference::Fixed).unwrap_or_else(|message| {
+            let known = self.program.keys.iter().map(|key| key.name.local());
+            self.warning(element.site(), message, suggest(name, known, "declare it with xsl:key"));
+            Reference::Computed(element.bindings())
+        })
     }
 
     fn format_number(&self, element: Element<'d>, literals: Literals) -> Result<Call, String> {
@@ -104,12 +81,22 @@ impl<'d> Compiler<'d> {
     }
 }
 
-fn check_arity(name: &str, arity: &RangeInclusive<usize>, given: usize) -> Result<(), String> {
-    let wanted = match (*arity.start(), *arity.end()) {
-        _ if arity.contains(&given) => return Ok(()),
-        (1, 1) => "1 argument".to_owned(),
-        (least, most) if least == most => format!("{least} arguments"),
-        (least, most) => format!("{least} to {most} arguments"),
-    };
-    Err(format!("`{name}()` takes {wanted}, not {given}"))
+fn instead_of_later_function(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "if" => "xsl:choose",
+        "upper-case" | "lower-case" => "translate()",
+        "ends-with" => "substring() and string-length()",
+        "matches" => "contains() or starts-with()",
+        "exists" => "boolean()",
+        "empty" => "not()",
+        "avg" => "sum() div count()",
+        "doc" => "document()",
+        "string-join" => "xsl:for-each",
+        "replace" => "EXSLT's str:replace()",
+        "tokenize" => "EXSLT's str:tokenize()",
+        "distinct-values" => "EXSLT's set:distinct()",
+        "min" | "max" | "abs" => "the function of that name in EXSLT's math module",
+        "current-date" | "current-dateTime" => "EXSLT's date:date() or date:date-time()",
+        _ => return None,
+    })
 }

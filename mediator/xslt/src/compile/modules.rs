@@ -95,7 +95,13 @@ impl<'d> Reader<'_, 'd, '_> {
             own.push((root, Lexical::default()));
         } else {
             let hint = format!("its root must be xsl:stylesheet with xmlns:xsl=\"{XSLT}\", or have an xsl:version");
-            self.lack(root.site(), "this is not a stylesheet".into(), &hint);
+            let message = match root.expanded() {
+                (found, "stylesheet" | "transform") if !found.is_empty() => {
+                    format!("`{found}` is not the namespace of XSLT")
+                }
+                _ => "this is not a stylesheet".into(),
+            };
+            self.lack(root.site(), message, &hint);
         }
     }
 

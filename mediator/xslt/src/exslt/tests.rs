@@ -55,7 +55,7 @@ impl<'t> Host<'t> for Run<'t> {
 }
 
 impl<'t> Environment<'t> for Run<'t> {
-    fn call(&self, id: usize, arguments: &[Value<'t>], _: NodeRef<'t>) -> Result<Value<'t>, EvalError> {
+    fn call(&self, id: usize, arguments: &[Value<'t>], _: NodeRef<'t>, _: &Focus<'t>) -> Result<Value<'t>, EvalError> {
         (self.0.0[id].run)(self, arguments).map_err(EvalError::new)
     }
 }

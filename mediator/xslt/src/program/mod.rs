@@ -9,7 +9,7 @@ mod spaces;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use calls::{Answer, Builtin, Call, Inquiry, Reference};
+pub use calls::{Answer, Call, Origin, Reference};
 pub use instruction::*;
 use mediator_diagnostic::Place;
 use mediator_xml::Flattened;

@@ -59,8 +59,14 @@ impl<'t> Environment<'t> for Evaluation<'_, 't> {
         }
     }
 
-    fn call(&self, id: usize, arguments: &[Value<'t>], context: NodeRef<'t>) -> Result<Value<'t>, EvalError> {
-        self.function(&self.run.program.calls[id], arguments, context).map_err(|fault| self.pass(fault))
+    fn call(
+        &self,
+        id: usize,
+        arguments: &[Value<'t>],
+        context: NodeRef<'t>,
+        focus: &Focus<'t>,
+    ) -> Result<Value<'t>, EvalError> {
+        self.function(&self.run.program.calls[id], arguments, context, focus).map_err(|fault| self.pass(fault))
     }
 
     fn cache(&self) -> Option<&Cache<'t>> {

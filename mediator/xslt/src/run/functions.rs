@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use mediator_xpath::{NodeRef, Tree, Value};
+use mediator_xpath::{Focus, NodeRef, Tree, Value};
 
 use super::Run;
 use super::environment::Evaluation;
@@ -14,7 +14,13 @@ use crate::format::Picture;
 use crate::program::{Answer, Call, Declared, Reference};
 
 impl<'t> Evaluation<'_, 't> {
-    pub fn function(&self, call: &Call, arguments: &[Value<'t>], context: NodeRef<'t>) -> Result<Value<'t>> {
+    pub fn function(
+        &self,
+        call: &Call,
+        arguments: &[Value<'t>],
+        context: NodeRef<'t>,
+        focus: &Focus<'t>,
+    ) -> Result<Value<'t>> {
         let (run, program) = (self.run, self.run.program);
         Ok(match call {
             Call::Current => Value::Nodes(self.current.into()),
@@ -42,6 +48,7 @@ impl<'t> Evaluation<'_, 't> {
             Call::Inquiry(inquiry, prefixes) => inquiry.answer(&arguments[0].to_text(), prefixes, program)?.into(),
             Call::Constant(answer) => (*answer).into(),
             Call::Exslt(function) => (function.run)(self, arguments).map_err(|message| self.reclaim(message))?,
+            Call::Evaluate(origin) => self.evaluate_text(&arguments[0].to_text(), origin, focus)?,
             Call::Defined(template) => Machine::new(run).call_function(*template, arguments, context)?,
         })
     }

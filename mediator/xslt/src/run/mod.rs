@@ -6,6 +6,7 @@
 mod budget;
 mod constructors;
 mod copy;
+mod dynamic;
 mod environment;
 mod fault;
 mod functions;

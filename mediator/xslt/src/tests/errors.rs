@@ -124,3 +124,9 @@ fn a_recovery_that_loses_a_node_is_told_once() {
     let places: Vec<&str> = messages.iter().map(|message| message.split(": warning").next().unwrap()).collect();
     assert_eq!(places, ["main.xsl:3:5", "main.xsl:4:27", "main.xsl:5:1", "main.xsl:5:23", "m", "m"]);
 }
+
+#[test]
+fn functions_of_a_later_xpath_name_their_substitute() {
+    refuses(&rule("<x:value-of select='^upper-case(.)'/>"), "only 1.0 is supported; use translate()");
+    refuses(&rule("<x:value-of select='^if (a) then 1 else 2'/>"), "use xsl:choose");
+}

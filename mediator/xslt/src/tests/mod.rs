@@ -1,3 +1,4 @@
+mod dynamic;
 mod errors;
 mod limits;
 mod modules;

@@ -43,6 +43,8 @@ fn a_literal_element_can_be_the_stylesheet() {
     assert_eq!(apply(&Stylesheet::compile("s", Folder::with(&[("s", text)])).unwrap(), "<r>1</r>"), "<a>1</a>");
     let errors = Stylesheet::compile("s", Folder::with(&[("s", "<a/>")])).err().unwrap();
     assert_eq!(errors[0].message, "this is not a stylesheet");
+    let errors = Stylesheet::compile("s", Folder::with(&[("s", &sheet("").replace("http:", "https:"))])).err().unwrap();
+    assert_eq!(errors[0].message, "`https://www.w3.org/1999/XSL/Transform` is not the namespace of XSLT");
 }
 
 #[test]
