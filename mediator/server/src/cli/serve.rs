@@ -12,6 +12,9 @@ use super::{Result, check, reload, show, start_logging};
 
 /// Serves until a signal comes. What `greeting` gives is printed after the address, once the server is ready.
 pub fn run(folder: &Path, listen: SocketAddr, greeting: impl FnOnce(SocketAddr) -> String) -> Result<()> {
+    // Huge pages take a third off the time of `mediator transform`, but would double the memory of an idle server.
+    #[cfg(target_os = "linux")]
+    rustix::thread::disable_transparent_huge_pages(true).ok();
     start_logging()?;
     // The system allows only so many watchers, and serving matters more than reloading.
     let mut watcher =
