@@ -9,7 +9,6 @@ mod blocking;
 mod browser;
 mod compile;
 mod content;
-mod date_pattern;
 mod embed;
 mod execute;
 mod near_miss;

@@ -19,7 +19,7 @@ mod tests;
 pub use error::{Failure, TransformError};
 pub use limits::Limits;
 pub use names::XSLT;
-pub use stylesheet::{Input, Options, Stylesheet};
+pub use stylesheet::{Input, Options, Results, SecondaryResult, Stylesheet};
 
 /// Runs one level of a recursion whose depth the input decides, on a new piece of stack if this one is nearly used up.
 #[inline]

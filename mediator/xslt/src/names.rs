@@ -8,10 +8,17 @@ pub const XSLT: &str = "http://www.w3.org/1999/XSL/Transform";
 pub const FUNCTIONS: &str = "http://exslt.org/functions";
 /// The namespace of `dyn:evaluate`.
 pub const DYNAMIC: &str = "http://exslt.org/dynamic";
+const COMMON: &str = "http://exslt.org/common";
+const SAXON: &str = "http://icl.com/saxon";
 const XMLNS: &str = "http://www.w3.org/2000/xmlns/";
 
 /// A namespace and a local name.
 pub type Expanded<'a> = (&'a str, &'a str);
+
+/// Whether this is `exsl:document`. libxslt also knows it as `saxon:output`, and DocBook's `base.dir` relies on that.
+pub fn makes_secondary_result(element: Expanded) -> bool {
+    matches!(element, (COMMON, "document") | (SAXON, "output"))
+}
 
 #[derive(Clone, Default)]
 pub struct Name {

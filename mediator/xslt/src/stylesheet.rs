@@ -1,6 +1,7 @@
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use mediator_diagnostic::Diagnostic;
+use mediator_diagnostic::{Diagnostic, Place};
 use mediator_xml::output::{Method, Serialized, Settings};
 use mediator_xml::{Files, Flattened};
 
@@ -32,15 +33,44 @@ pub struct Options<'a> {
     pub messages: &'a (dyn Fn(&str) + Sync),
 }
 
+pub struct Results {
+    pub main: Serialized,
+    /// In the order in which they were finished.
+    pub secondary: Vec<SecondaryResult>,
+}
+
+/// What an `exsl:document` has made.
+pub struct SecondaryResult {
+    /// As the stylesheet chose it, so it may lead anywhere. A relative one starts where the main result lies.
+    pub path: PathBuf,
+    /// Of the instruction.
+    pub place: Place,
+    pub bytes: Vec<u8>,
+}
+
 impl Stylesheet {
     /// On failure, gives every error that was found, together with the warnings.
     pub fn compile(location: &str, files: Arc<dyn Files>) -> Result<Self, Vec<Diagnostic>> {
-        let (program, warnings) = compile::compile(location, &*files)?;
+        Self::new(location, files, false)
+    }
+
+    /// Makes `exsl:document` available, for a caller that takes care of [`Results::secondary`].
+    pub fn compile_with_secondary_results(location: &str, files: Arc<dyn Files>) -> Result<Self, Vec<Diagnostic>> {
+        Self::new(location, files, true)
+    }
+
+    fn new(location: &str, files: Arc<dyn Files>, has_secondary_results: bool) -> Result<Self, Vec<Diagnostic>> {
+        let (program, warnings) = compile::compile(location, &*files, has_secondary_results)?;
         Ok(Self { program, documents: Documents::new(files), warnings })
     }
 
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
+    }
+
+    /// Of this file and those that it imports or includes.
+    pub fn locations(&self) -> impl Iterator<Item = &str> {
+        self.program.modules.iter().map(|module| module.location.as_str())
     }
 
     /// Whether some expression or pattern contains `text`, in this file or in one that it imports or includes.
@@ -52,7 +82,7 @@ impl Stylesheet {
         self.program.globals.iter().any(|global| global.is_parameter && global.name == name)
     }
 
-    pub fn transform(&self, input: Input<'_>, options: &Options<'_>) -> Result<Serialized, TransformError> {
+    pub fn transform(&self, input: Input<'_>, options: &Options<'_>) -> Result<Results, TransformError> {
         self.job(options, &self.program.output, true).run(input)
     }
 
@@ -66,7 +96,7 @@ impl Stylesheet {
     ) -> Result<String, TransformError> {
         let settings = Settings { method: Some(Method::Xml), omit_declaration: true, ..Settings::default() };
         let result = self.job(options, &settings, reparse).run(input)?;
-        Ok(String::from_utf8(result.bytes).expect("the default encoding is UTF-8"))
+        Ok(String::from_utf8(result.main.bytes).expect("the default encoding is UTF-8"))
     }
 
     fn job<'a>(&'a self, options: &'a Options<'a>, settings: &'a Settings, writes_raw: bool) -> Job<'a> {

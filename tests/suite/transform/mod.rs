@@ -3,6 +3,7 @@
 mod command;
 mod errors;
 mod files;
+mod secondary;
 
 use std::fs;
 use std::process::Command;

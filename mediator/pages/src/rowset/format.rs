@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use mediator_xml::roxmltree::Node;
 use mediator_xml::{escape_name, is_name};
+use mediator_xslt::format::DatePattern;
 
 use crate::compile::{Compiler, plain_attribute};
-use crate::date_pattern::DatePattern;
 use crate::embed::Embedding;
 use crate::nest::{self, Group};
 use crate::parameter::{Choice, Parameters};
@@ -92,7 +92,7 @@ impl Format {
                 query,
                 "date-format",
                 "write a pattern such as dd.MM.yyyy'T'HH:mm",
-                |_, text| DatePattern::compile(text),
+                |_, text| DatePattern::compile(text, "date-format"),
             ),
             groups: groups.unwrap_or_default(),
             namespace: namespace.unwrap_or_default().to_owned(),

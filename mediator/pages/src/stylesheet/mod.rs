@@ -45,7 +45,7 @@ impl Sheet {
     /// The answer to a request.
     pub async fn publish(self: &Arc<Self>, xml: String, parameters: &Parameters<'_>) -> Result<Serialized, PageError> {
         let result = self.run(parameters, move |sheet, options| {
-            sheet.compiled.transform(Input::Text(&xml), options).map_err(failed)
+            sheet.compiled.transform(Input::Text(&xml), options).map(|results| results.main).map_err(failed)
         });
         let result = result.await?;
         if !result.content_type.bytes().all(|byte| byte.is_ascii_graphic() || byte == b' ') {

@@ -2,7 +2,7 @@
 
 use super::Compiler;
 use super::element::{Child, Element};
-use crate::names::{FUNCTIONS, Named, XSLT};
+use crate::names::{FUNCTIONS, Named, XSLT, makes_secondary_result};
 use crate::program::{Binding, Body, Instruction, Operation, Site};
 use crate::with_stack;
 
@@ -52,11 +52,14 @@ impl<'d> Compiler<'d> {
         let operation = self.inside(element, |compiler| match element.expanded() {
             (XSLT, name) => compiler.xslt_instruction(element, name),
             (FUNCTIONS, "result") => compiler.function_result(element),
-            (namespace, _) if compiler.lexical.extensions.contains(&namespace) => {
+            (namespace, _) if !compiler.lexical.extensions.contains(&namespace) => {
+                Some(compiler.literal_element(element))
+            }
+            name if makes_secondary_result(name) => compiler.secondary_result(element),
+            _ => {
                 let message = format!("the extension element `{}` is not supported", element.written());
                 Some(compiler.unavailable(element, message, "test with element-available(), or add an xsl:fallback"))
             }
-            _ => Some(compiler.literal_element(element)),
         })?;
         Some(Instruction { site: element.site(), operation })
     }
@@ -99,7 +102,7 @@ impl<'d> Compiler<'d> {
     }
 
     /// An instruction that XSLT forbids us to refuse before it is reached.
-    fn unavailable(&mut self, element: Element<'d>, message: String, hint: &str) -> Operation {
+    pub(super) fn unavailable(&mut self, element: Element<'d>, message: String, hint: &str) -> Operation {
         let fallbacks: Box<[Body]> = (element.children())
             .filter_map(|child| if let Child::Element(child) = child { Some(child) } else { None })
             .filter(|child| child.is("fallback"))
@@ -108,6 +111,10 @@ impl<'d> Compiler<'d> {
         if !fallbacks.is_empty() {
             return Operation::Fallback(fallbacks);
         }
+        self.failing_when_reached(element, message, hint)
+    }
+
+    pub(super) fn failing_when_reached(&mut self, element: Element<'d>, message: String, hint: &str) -> Operation {
         self.warn_unless_guarded(element, element.site(), &message, hint);
         Operation::Unavailable(format!("{message}; {hint}").into())
     }

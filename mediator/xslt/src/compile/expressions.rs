@@ -131,9 +131,13 @@ impl<'d> Compiler<'d> {
         Some(Avt(parts.into()))
     }
 
+    pub(super) fn avts(&mut self, element: Element<'d>, names: &[&str]) -> Box<[Option<Avt>]> {
+        names.iter().map(|name| self.avt(element.attribute(name)?)).collect()
+    }
+
     /// The options in an element's attributes, checked now if none is computed.
     pub(super) fn configured<T: FromAttributes>(&mut self, element: Element<'d>) -> Option<Configured<T>> {
-        let values: Box<[Option<Avt>]> = T::NAMES.iter().map(|name| self.avt(element.attribute(name)?)).collect();
+        let values = self.avts(element, T::NAMES);
         let constants = values.iter().map(|value| value.as_ref().map_or(Some(None), |avt| avt.constant().map(Some)));
         let Some(constants) = constants.collect::<Option<Vec<_>>>() else { return Some(Configured::Computed(values)) };
         let report = |message| self.error(element.site(), message, "correct the attribute, or leave it out");

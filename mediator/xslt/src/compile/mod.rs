@@ -15,6 +15,7 @@ mod grammar;
 mod lexical;
 mod literal;
 mod modules;
+mod secondary;
 mod settings;
 
 use foldhash::HashMap;
@@ -29,9 +30,14 @@ use crate::names::Expanded;
 use crate::program::{Program, Rule, Site};
 
 /// The program with its warnings, or else errors and warnings.
-pub fn compile(location: &str, files: &dyn Files) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
+pub fn compile(
+    location: &str,
+    files: &dyn Files,
+    has_secondary_results: bool,
+) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
     let (texts, documents) = Default::default();
     let mut compiler = Compiler::default();
+    compiler.program.has_secondary_results = has_secondary_results;
     let declarations = compiler.read_modules(location, Storage { files, texts: &texts, documents: &documents });
     // With a file missing, most further errors would only be about the names that it declares.
     if !compiler.lacks_module {

@@ -1,13 +1,11 @@
 //! The top-level elements that hold no expressions. A later one has the higher precedence, or wins a tie.
 
-use mediator_xml::output::Method;
-
 use super::Compiler;
 use super::element::Element;
 use super::modules::Declaration;
 use crate::format::DecimalFormat;
 use crate::names::{Expanded, Named, Prefixes};
-use crate::program::{Declared, SpaceRule};
+use crate::program::{Declared, METHODS, SpaceRule};
 
 impl<'d> Compiler<'d> {
     pub(super) fn setting(&mut self, declaration: &Declaration<'d>) {
@@ -39,8 +37,7 @@ impl<'d> Compiler<'d> {
 
     fn output(&mut self, element: Element<'d>) {
         self.program.output_site = element.site();
-        let methods = [("xml", Method::Xml), ("html", Method::Html), ("text", Method::Text)];
-        let method = self.choice(element, "method", &methods);
+        let method = self.choice(element, "method", METHODS);
         let [omit, standalone, indent] =
             ["omit-xml-declaration", "standalone", "indent"].map(|name| self.flag(element, name));
         let output = &mut self.program.output;

@@ -173,6 +173,21 @@ fn fields_of_dates() {
 }
 
 #[test]
+fn formatted_dates() {
+    check(
+        "date:format-date('2024-02-29T23:30:05.25-05:30', 'EEE, d MMM yyyy h:mm:ss.SSS a Z') => Thu, 29 Feb 2024 11:30:05.250 PM -0530
+        date:format-date('2024-02-29T23:30:00-05:00', 'dd.MM.yy HH:mm') => 29.02.24 23:30
+        date:format-date('2024', 'yyyy-MM-dd HH:mm z') => 2024-01-01 00:00 UTC
+        date:format-date('08:15:00', '[yyyy MMM d E] H:mm') => [   ] 8:15
+        date:format-date('--02-29', '[yyyy E] MMMM d') => [ ] February 29
+        date:format-date('---07', '[MM] dd') => [] 07
+        string-length(date:format-date('2023-02-29', 'yyyy')) => 0",
+    );
+    let refusal = evaluate_on(DOCUMENT, "date:format-date('2024', 'qq')").unwrap_err();
+    assert!(refusal.contains("`qq` means nothing in the pattern of format-date()"), "{refusal}");
+}
+
+#[test]
 fn arithmetic_on_dates() {
     check(
         "date:add('2024-01-31', 'P1M1D') => 2024-03-01

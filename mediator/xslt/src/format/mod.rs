@@ -1,6 +1,7 @@
-//! Numbers and the order of text, as people write them.
+//! Numbers, dates and the order of text, as people write them.
 
 mod collation;
+mod date_pattern;
 mod digits;
 mod numbering;
 mod picture;
@@ -8,5 +9,7 @@ mod picture;
 mod tests;
 
 pub use collation::Collation;
+pub use date_pattern::DatePattern;
+pub(crate) use date_pattern::Field as DateField;
 pub use numbering::Numbering;
 pub use picture::{DecimalFormat, Picture};

@@ -8,7 +8,7 @@ use super::{Declared, Program, Site};
 use crate::compile::is_instruction;
 use crate::exslt;
 use crate::format::Picture;
-use crate::names::{Bindings, DYNAMIC, Expanded, FUNCTIONS, Name, Prefixes, XSLT, split};
+use crate::names::{Bindings, DYNAMIC, Expanded, FUNCTIONS, Name, Prefixes, XSLT, makes_secondary_result, split};
 
 pub enum Call {
     Current,
@@ -161,6 +161,7 @@ impl Inquiry {
                 let (prefix, local) = split(name.trim_ascii())?;
                 Answer::Boolean(match prefixes.namespace(prefix)? {
                     XSLT => is_instruction(local),
+                    namespace if makes_secondary_result((namespace, local)) => program.has_secondary_results,
                     namespace => (namespace, local) == (FUNCTIONS, "result"),
                 })
             }

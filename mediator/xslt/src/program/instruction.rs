@@ -1,5 +1,6 @@
 //! What a template is made of.
 
+use mediator_xml::output::Settings;
 use mediator_xpath::{Expression, Pattern};
 
 use super::{Configured, Site, SortOrder};
@@ -55,6 +56,7 @@ pub enum Operation {
     },
     /// `func:result`.
     Result(Binding),
+    Secondary(Box<Secondary>),
     /// The contents of the `xsl:fallback` children of an instruction that we do not have.
     Fallback(Box<[Body]>),
     /// Such an instruction without any. It is an error only if it is reached.
@@ -122,6 +124,15 @@ pub struct Constructor {
 pub enum NodeName {
     Fixed(Name),
     Computed { name: Avt, namespace: Option<Avt>, prefixes: Bindings },
+}
+
+/// `exsl:document`.
+pub struct Secondary {
+    pub href: Avt,
+    pub settings: Configured<Settings>,
+    pub cdata_elements: Option<Avt>,
+    pub prefixes: Bindings,
+    pub body: Body,
 }
 
 pub struct Branch {

@@ -14,7 +14,7 @@ pub use instruction::*;
 use mediator_diagnostic::Place;
 use mediator_xml::Flattened;
 use mediator_xml::output::Settings;
-pub use options::{Configured, FromAttributes, SortOrder};
+pub use options::{Configured, FromAttributes, METHODS, SortOrder};
 pub use rules::{Mode, Rule};
 pub use spaces::{SpaceRule, Spaces};
 
@@ -40,6 +40,8 @@ pub struct Program {
     pub output: Settings,
     /// The `xsl:output` that counts most, or else the stylesheet's element.
     pub output_site: Site,
+    /// Whether `exsl:document` is available.
+    pub has_secondary_results: bool,
     /// Every expression and pattern, with a NUL after each.
     pub expression_texts: String,
 }

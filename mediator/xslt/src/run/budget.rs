@@ -20,12 +20,14 @@ pub struct Budget {
     held: Cell<usize>,
     /// Bytes of trees, indexes and unfinished fragments.
     kept: Cell<usize>,
+    /// Bytes of all results.
+    output: Cell<usize>,
 }
 
 impl Budget {
     pub fn new(limits: Limits) -> Self {
-        let (work, depth, held, kept) = Default::default();
-        Self { limits, memory_limit: limits.memory(), started: Instant::now(), work, depth, held, kept }
+        let (work, depth, held, kept, output) = Default::default();
+        Self { limits, memory_limit: limits.memory(), started: Instant::now(), work, depth, held, kept, output }
     }
 
     #[inline]
@@ -57,6 +59,16 @@ impl Budget {
     pub fn check_output(&self, bytes: usize) -> Result {
         let limit = self.limits.output_bytes;
         if bytes <= limit { Ok(()) } else { Err(too_many_bytes("the result is larger", limit)) }
+    }
+
+    #[inline]
+    pub fn add_output(&self, bytes: usize) -> Result {
+        self.output.set(self.output.get() + bytes);
+        self.check_output(self.output.get())
+    }
+
+    pub fn take_back_output(&self, bytes: usize) {
+        self.output.set(self.output.get() - bytes);
     }
 
     /// Runs one more level of templates, attribute sets, keys or variables that depend on one another.

@@ -25,7 +25,7 @@ impl<'t> Run<'t> {
         if state.is_begun.replace(true) {
             return Err(Fault::from(format!("the value of `${}` depends on itself", global.name)).at(global.site));
         }
-        let value = self.budget.deeper(|| self.initial_value(global));
+        let value = self.budget.deeper(|| self.secondary.within(None, || self.initial_value(global)));
         state.is_begun.set(false);
         let value = value.map_err(|fault| fault.at(global.site))?;
         Ok(state.value.get_or_init(|| value).clone())

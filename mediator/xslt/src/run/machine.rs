@@ -93,6 +93,7 @@ impl<'r, 't> Machine<'r, 't> {
             Operation::Variable(binding) => self.bind(binding, context).and_then(|value| self.push_variable(value)),
             Operation::Message { body, terminates } => self.message(body, *terminates, context),
             Operation::Result(binding) => self.function_result(binding, context),
+            Operation::Secondary(secondary) => self.secondary_result(secondary, site, context),
             Operation::Fallback(bodies) => bodies.iter().try_for_each(|body| self.execute(body, context, out)),
             Operation::Unavailable(message) => Err((**message).into()),
         }
@@ -105,7 +106,7 @@ impl<'r, 't> Machine<'r, 't> {
         let growth = out.take_growth();
         budget.charge_bytes(growth);
         if out.is_result() {
-            budget.check_output(out.counted())?
+            budget.add_output(growth)?
         } else {
             budget.keep(growth)?
         }

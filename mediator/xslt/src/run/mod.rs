@@ -17,6 +17,7 @@ mod machine;
 mod number;
 mod output;
 mod scopes;
+mod secondary;
 mod sink;
 mod sort;
 mod templates;
@@ -38,9 +39,10 @@ use self::keys::Indexes;
 use self::machine::Machine;
 use self::number::Counts;
 use self::output::Output;
+use self::secondary::SecondaryResults;
 use crate::documents::Documents;
 use crate::program::{Program, Site};
-use crate::{Failure, Input, Options, TransformError};
+use crate::{Failure, Input, Options, Results, TransformError};
 
 /// Everything about a transformation but its document.
 #[derive(Clone, Copy)]
@@ -58,6 +60,7 @@ pub struct Job<'t> {
 struct Arenas {
     trees: Arena<Arc<Tree>>,
     names: Arena<u8>,
+    settings: Arena<Settings>,
 }
 
 struct Run<'t> {
@@ -70,6 +73,7 @@ struct Run<'t> {
     globals: Box<[GlobalValue<'t>]>,
     indexes: Indexes<'t>,
     counts: Counts<'t>,
+    secondary: SecondaryResults<'t>,
     /// By location, so that a document read twice gives the same nodes. None for a missing one.
     loaded: RefCell<HashMap<String, Option<&'t Tree>>>,
     /// The trees other than the source whose nodes have been given out, by serial number. Each has a number of its own
@@ -83,7 +87,7 @@ struct Run<'t> {
 }
 
 impl Job<'_> {
-    pub fn run(self, input: Input) -> Result<Serialized, TransformError> {
+    pub fn run(self, input: Input) -> Result<Results, TransformError> {
         let budget = Budget::new(self.options.limits);
         let source = self.parse(input)?;
         let arenas = Arenas::default();
@@ -118,6 +122,7 @@ impl<'t> Run<'t> {
             globals: job.program.globals.iter().map(|_| GlobalValue::default()).collect(),
             indexes: Indexes::default(),
             counts: Counts::default(),
+            secondary: SecondaryResults::default(),
             loaded: RefCell::new([(source.root().base().to_owned(), Some(source))].into_iter().collect()),
             kept: RefCell::default(),
             names: RefCell::default(),
@@ -127,11 +132,17 @@ impl<'t> Run<'t> {
         }
     }
 
-    fn transform(&self) -> Result<Serialized> {
+    fn transform(&self) -> Result<Results> {
         let mut out = Output::serializing(Serializer::new(self.job.settings), self.job.writes_raw);
         Machine::new(self).apply_to_root(&mut out)?;
+        Ok(Results { main: self.finish(out)?, secondary: self.secondary.take(self.program) })
+    }
+
+    /// Encodes a result, which settles how much it counts against the limit.
+    fn finish(&self, out: Output<'t>) -> Result<Serialized> {
+        self.budget.take_back_output(out.counted());
         let result = out.into_serialized()?;
-        self.budget.check_output(result.bytes.len())?;
+        self.budget.add_output(result.bytes.len())?;
         Ok(result)
     }
 

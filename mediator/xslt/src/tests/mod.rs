@@ -5,6 +5,7 @@ mod modules;
 mod namespaces;
 mod random;
 mod results;
+mod secondary;
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};

@@ -53,7 +53,7 @@ fn given_parameters_reach_only_top_level_parameters() {
     );
     let parameters = [("p", "'<"), ("{urn:my}q", "Q"), ("v", "no"), ("other", "no")].map(|(n, v)| (n.into(), v.into()));
     let options = Options { parameters: &parameters, limits: Limits::default(), messages: &|_| {} };
-    assert_eq!(stylesheet.transform(Input::Text("<r/>"), &options).unwrap().bytes, b"'<Q3");
+    assert_eq!(stylesheet.transform(Input::Text("<r/>"), &options).unwrap().main.bytes, b"'<Q3");
 }
 
 #[test]

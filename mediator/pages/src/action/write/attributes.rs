@@ -2,11 +2,11 @@
 
 use mediator_sources::Change;
 use mediator_xml::roxmltree::Node;
+use mediator_xslt::format::DatePattern;
 
 use super::form::Form;
 use crate::MEDIATOR;
 use crate::compile::{Compiler, plain_attribute};
-use crate::date_pattern::DatePattern;
 use crate::parameter::{Choice, Parameter};
 
 #[derive(Debug)]
@@ -81,6 +81,8 @@ pub(super) fn dates(compiler: &mut Compiler, action: Node) -> Option<Choice<Opti
     let attribute = plain_attribute(action, "date-format")?;
     Some(Choice::compile(compiler, action, attribute, |compiler, text| {
         let hint = "write a pattern such as dd.MM.yyyy HH:mm";
-        DatePattern::compile(text).map_err(|message| compiler.error(attribute.range().start, message, hint)).ok()
+        DatePattern::compile(text, "date-format")
+            .map_err(|message| compiler.error(attribute.range().start, message, hint))
+            .ok()
     }))
 }

@@ -5,12 +5,12 @@ use std::borrow::Cow;
 use mediator_sources::{Change, ColumnKind, DateReader, RowWrite, find_name, write_rows};
 use mediator_xml::roxmltree::Node;
 use mediator_xml::{Element, unescape_name};
+use mediator_xslt::format::DatePattern;
 
 use super::attributes::{Origin, column_list, dates, keys, table};
 use super::layout::Layout;
 use crate::action::push_status;
 use crate::compile::Compiler;
-use crate::date_pattern::DatePattern;
 use crate::parameter::{Choice, Parameter, Parameters};
 use crate::rowset::TagCase;
 use crate::run::{PageError, Posted, Run, is_activity};

@@ -9,6 +9,7 @@ use mediator_xpath::{Type, Value};
 use self::period::Period;
 use self::stamp::{Form, Stamp};
 use super::{Body, Function, Host, Outcome, nodes, string};
+use crate::format::DatePattern;
 
 // The forms that have each field.
 const YEAR: &[Form] = &[Form::DateTime, Form::Date, Form::YearMonth, Form::Year];
@@ -41,6 +42,10 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("leap-year", 0..=1, Type::Any, |host, given| match stamp(host, given, YEAR) {
         Some(stamp) => Ok(Value::Boolean(stamp.fields().in_leap_year())),
         None => number(None),
+    }),
+    Function::new("format-date", 2..=2, Type::String, |_, given| {
+        let pattern = DatePattern::compile(&given[1].to_text(), "the pattern of format-date()")?;
+        text(Stamp::parse(&given[0].to_text()).and_then(|stamp| stamp.formatted(&pattern)))
     }),
     Function::new("add", 2..=2, Type::String, add),
     Function::new("difference", 2..=2, Type::String, |host, given| {

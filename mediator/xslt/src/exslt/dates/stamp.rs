@@ -4,9 +4,11 @@ use std::fmt;
 use std::ops::Range;
 
 use jiff::civil::DateTime;
+use jiff::tz::Offset;
 use mediator_xpath::{EvalError, Moment};
 
 use super::period::Period;
+use crate::format::{DateField, DatePattern};
 
 /// The first four are in the order of growing precision.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,6 +75,23 @@ impl Stamp {
     /// The text of those fields that `form` has.
     pub(super) fn written_as(self, form: Form) -> String {
         Self { form, ..self }.to_string()
+    }
+
+    /// In its own zone, or else in UTC. Missing fields count as their lowest values, unless a smaller one is given.
+    pub(super) fn formatted(self, pattern: &DatePattern) -> Option<String> {
+        let is_known = |field: DateField| match self.form {
+            _ if field.is_of_time() => true,
+            Form::Time => false,
+            Form::MonthDay | Form::Month => matches!(field, DateField::Month | DateField::Day),
+            Form::Day => field == DateField::Day,
+            _ => true,
+        };
+        let ahead = self.fields().duration_since(DateTime::constant(1970, 1, 1, 0, 0, 0, 0)).as_nanos()
+            - self.unix_nanoseconds();
+        let offset = Offset::from_seconds((ahead / 1_000_000_000).try_into().ok()?).ok()?;
+        let mut text = String::new();
+        pattern.write_fields(self.fields(), offset, is_known, &mut text);
+        Some(text)
     }
 
     /// The result is precise enough to show the period.

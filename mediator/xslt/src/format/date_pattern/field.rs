@@ -8,7 +8,7 @@ const WEEKDAYS: &str = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday
 
 /// Those of the date come first.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub(super) enum Field {
+pub(crate) enum Field {
     Era,
     Year,
     WeekYear,

@@ -2,12 +2,12 @@ use super::DatePattern;
 
 fn written(pattern: &str, iso: &str) -> String {
     let mut out = String::new();
-    DatePattern::compile(pattern).unwrap().write(iso, &mut out);
+    DatePattern::compile(pattern, "the pattern").unwrap().write(iso, &mut out);
     out
 }
 
 fn read(pattern: &str, text: &str) -> Option<String> {
-    DatePattern::compile(pattern).unwrap().parse(text).ok()
+    DatePattern::compile(pattern, "the pattern").unwrap().parse(text).ok()
 }
 
 #[test]
@@ -46,11 +46,11 @@ fn reading_is_strict() {
     ] {
         assert_eq!(read(pattern, text), None, "{text}");
     }
-    let pattern = DatePattern::compile("yyyyMMdd HH").unwrap();
+    let pattern = DatePattern::compile("yyyyMMdd HH", "the pattern").unwrap();
     assert_eq!(pattern.parse_date("20250407 00").unwrap(), "2025-04-07");
     assert!(pattern.parse_date("20250407 01").is_err());
     for wrong in ["yyyy-MM-ddTHH", "XXXX", "'open"] {
-        assert!(DatePattern::compile(wrong).is_err(), "{wrong}");
+        assert!(DatePattern::compile(wrong, "the pattern").is_err(), "{wrong}");
     }
 }
 

@@ -1,4 +1,4 @@
-//! `date-format`: the patterns of Java's `SimpleDateFormat`, in American English.
+//! The patterns of Java's `SimpleDateFormat`, in American English.
 
 mod field;
 mod read;
@@ -11,12 +11,12 @@ use jiff::civil::{DateTime, Time};
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 
-use self::field::Field;
+pub(crate) use self::field::Field;
 
 const MAX_PATTERN_BYTES: usize = 200;
 
 #[derive(Clone, Debug)]
-pub(crate) struct DatePattern {
+pub struct DatePattern {
     text: String,
     parts: Vec<Part>,
 }
@@ -41,9 +41,10 @@ enum Zone {
 }
 
 impl DatePattern {
-    pub fn compile(text: &str) -> Result<Self, String> {
+    /// `name` is what an error calls the pattern.
+    pub fn compile(text: &str, name: &str) -> Result<Self, String> {
         if text.len() > MAX_PATTERN_BYTES {
-            return Err(format!("date-format is longer than {MAX_PATTERN_BYTES} bytes"));
+            return Err(format!("{name} is longer than {MAX_PATTERN_BYTES} bytes"));
         }
         let (mut parts, mut quoted) = (Vec::new(), false);
         let mut characters = text.chars().peekable();
@@ -54,12 +55,12 @@ impl DatePattern {
                 parts.push(Part::Literal(c));
             } else {
                 let count = 1 + std::iter::from_fn(|| characters.next_if_eq(&c)).count();
-                let unknown = || format!("`{}` means nothing in date-format", c.to_string().repeat(count));
+                let unknown = || format!("`{}` means nothing in {name}", c.to_string().repeat(count));
                 parts.push(Part::of(c, count).ok_or_else(unknown)?);
             }
         }
         if quoted {
-            Err("a quote in date-format is never closed".to_owned())
+            Err(format!("a quote in {name} is never closed"))
         } else {
             Ok(Self { text: text.to_owned(), parts })
         }
@@ -68,10 +69,22 @@ impl DatePattern {
     /// Appends an ISO 8601 date, perhaps with a time. Anything else, such as `infinity`, is appended as it is.
     pub fn write(&self, iso: &str, out: &mut String) {
         let Some((moment, offset)) = self.moment_of(iso) else { return out.push_str(iso) };
+        self.write_fields(moment, offset, |_| true, out);
+    }
+
+    /// Appends a time as it is at `offset`, with nothing for the fields that are not known.
+    pub(crate) fn write_fields(
+        &self,
+        moment: DateTime,
+        offset: Offset,
+        is_known: impl Fn(Field) -> bool,
+        out: &mut String,
+    ) {
         for part in &self.parts {
             // Writing to a String cannot fail.
             let _ = match *part {
                 Part::Literal(c) => out.write_char(c),
+                Part::Number(field, _) | Part::Name(field, _) if !is_known(field) => Ok(()),
                 Part::Number(field, 2) if field.is_year() => write!(out, "{:02}", field.of(moment) % 100),
                 Part::Number(field, width) => write!(out, "{:0width$}", field.of(moment)),
                 Part::Name(field, ref names) => out.write_str(names[(field.of(moment) - field.first()) as usize]),

@@ -1,5 +1,7 @@
 //! `mediator transform`.
 
+mod output_folder;
+
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -10,6 +12,7 @@ use mediator_diagnostic::{Diagnostic, Place};
 use mediator_xml::{Flattened, LocalFiles};
 use mediator_xslt::{Failure, Input, Limits, Options, Stylesheet, TransformError};
 
+use self::output_folder::OutputFolder;
 use super::{check, parameter, show, unless_pipe_closed, write_out};
 
 /// What messages call the document `-`. References in it start at the current folder.
@@ -27,6 +30,9 @@ pub struct Arguments {
     /// Read URLs that start with PREFIX from FOLDER; may be repeated
     #[arg(long, value_name = "PREFIX=FOLDER", value_parser = mapping)]
     map: Vec<(String, PathBuf)>,
+    /// Where exsl:document may write files
+    #[arg(long, value_name = "FOLDER", default_value = ".")]
+    output_dir: PathBuf,
 }
 
 pub fn run(arguments: Arguments) -> ExitCode {
@@ -40,7 +46,7 @@ pub fn run(arguments: Arguments) -> ExitCode {
 
 fn transform(arguments: Arguments) -> Result<Vec<u8>, Vec<Diagnostic>> {
     let files = Arc::new(LocalFiles::new(arguments.map));
-    let stylesheet = Stylesheet::compile(&arguments.stylesheet, files.clone())?;
+    let stylesheet = Stylesheet::compile_with_secondary_results(&arguments.stylesheet, files.clone())?;
     report(stylesheet.warnings());
     for (name, _) in arguments.parameters.iter().filter(|(name, _)| !stylesheet.declares_parameter(name)) {
         show(io::stderr(), &format!("warning: {} has no top-level parameter `{name}`\n", arguments.stylesheet));
@@ -49,8 +55,13 @@ fn transform(arguments: Arguments) -> Result<Vec<u8>, Vec<Diagnostic>> {
     report(document.warnings());
     let messages = |message: &str| show(io::stderr(), &format!("{message}\n"));
     let options = Options { parameters: &arguments.parameters, limits: Limits::LOCAL, messages: &messages };
-    let result = stylesheet.transform(Input::Document(&document), &options).map_err(|error| vec![diagnostic(error)])?;
-    Ok(result.bytes)
+    let results =
+        stylesheet.transform(Input::Document(&document), &options).map_err(|error| vec![diagnostic(error)])?;
+    // Standard input may be a file too.
+    let source = if arguments.document == "-" { "/dev/stdin" } else { &arguments.document };
+    let folder = OutputFolder::new(&arguments.output_dir, stylesheet.locations().chain([source]));
+    folder.write(&results.secondary).map_err(|error| vec![error])?;
+    Ok(results.main.bytes)
 }
 
 fn read_document(location: &str, files: &LocalFiles) -> Result<Flattened, Diagnostic> {
