@@ -15,7 +15,7 @@ use crate::run::PageError;
 use crate::sql::Sql;
 use crate::{MEDIATOR, XSQL};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TagCase {
     Upper,
     Lower,
@@ -65,6 +65,21 @@ pub(crate) struct Style<'a> {
     case: Option<TagCase>,
     /// The query, if the names that it does not quote are put in upper case.
     folded: Option<&'a Sql>,
+}
+
+/// All that a layout takes from a style, and that can differ between two runs of a query.
+#[derive(PartialEq, Eq)]
+pub(super) struct Naming<S> {
+    names: [Option<S>; 3],
+    case: Option<TagCase>,
+    is_folded: bool,
+}
+
+impl<S> Naming<S> {
+    pub fn map<'a, T>(&'a self, convert: impl Fn(&'a S) -> T) -> Naming<T> {
+        let names = self.names.each_ref().map(|name| name.as_ref().map(&convert));
+        Naming { names, case: self.case, is_folded: self.is_folded }
+    }
 }
 
 impl Format {
@@ -130,6 +145,11 @@ impl Format {
 }
 
 impl Style<'_> {
+    pub(super) fn naming(&self) -> Naming<&str> {
+        let names = [self.row, self.id_attribute, self.id_column];
+        Naming { names, case: self.case, is_folded: self.folded.is_some() }
+    }
+
     /// The XML name for a column with this label, or with a `suffix` such as `_ITEM` for its parts.
     pub fn name_of(&self, label: &str, suffix: &str) -> String {
         let is_folded = self.folded.is_some_and(|sql| !sql.quotes(label) && !sql.quotes(&format!("@{label}")));

@@ -1,13 +1,17 @@
 //! XSQL's canonical form of a result: `<ROWSET><ROW num="1"><CITY>Oslo</CITY></ROW></ROWSET>`.
 
 mod format;
+mod last_layout;
 mod layout;
 mod schema;
 mod values;
 
+use std::sync::Arc;
+
 use mediator_sources::{Batch, ErrorKind, Source, SourceError};
 
 pub(crate) use self::format::{Format, Style, TagCase};
+pub(crate) use self::last_layout::LastLayout;
 use self::layout::Row;
 use self::values::Values;
 use crate::sql::Selected;
@@ -19,14 +23,19 @@ const DOCUMENT: &str = "DOCUMENT";
 pub(crate) struct RowsetWriter<'a> {
     style: &'a Style<'a>,
     source: &'a Source,
-    row: Row,
+    row: Arc<Row>,
     values: Values<'a>,
     has_rows: bool,
 }
 
 impl<'a> RowsetWriter<'a> {
-    pub fn new(style: &'a Style<'a>, source: &'a Source, columns: &[Selected]) -> Result<Self, SourceError> {
-        let row = Row::outermost(style, columns).map_err(|message| failure(source, message))?;
+    pub fn new(
+        style: &'a Style<'a>,
+        source: &'a Source,
+        columns: Vec<Selected>,
+        layout: &LastLayout,
+    ) -> Result<Self, SourceError> {
+        let row = layout.of(style, columns).map_err(|message| failure(source, message))?;
         Ok(Self { style, source, row, values: Values::new(style, source), has_rows: false })
     }
 

@@ -16,6 +16,7 @@ use crate::parameter::Parameters;
 use crate::run::{Connection, PageError};
 
 /// What a column of a result stands for.
+#[derive(PartialEq, Eq)]
 pub(crate) enum Selected {
     Field(Field),
     /// Records end to end, or NULL for none.

@@ -37,11 +37,14 @@ impl<'a> Renderer<'a> {
 
     pub fn text(&mut self, range: Range<usize>) -> Result<String, PageError> {
         let mut sql = String::with_capacity(256);
+        let has_empty_list = range.clone().any(|index| self.is_empty_list(index));
         let (mut index, mut list_is_bare) = (range.start, false);
         while index < range.end {
             let piece = &self.pieces[index];
             sql.push_str(&piece.before);
-            if let Some((test, end)) = self.test_of_nothing(index) {
+            if !has_empty_list {
+                self.push(&mut sql, index)?;
+            } else if let Some((test, end)) = self.test_of_nothing(index) {
                 sql.push_str(test);
                 index = end;
             } else if !self.is_empty_list(index) && !(piece.is(",") && (list_is_bare || self.is_empty_list(index + 1)))

@@ -9,13 +9,13 @@ pub use self::text::{Item, array_items, quoted, take_record};
 use crate::{Column, Source};
 
 /// A column, or a part of one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Field {
     pub column: Column,
     pub structure: Structure,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Structure {
     Scalar,
     Xml,

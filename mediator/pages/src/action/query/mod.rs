@@ -13,7 +13,7 @@ use crate::compile::{Compiler, is_content, is_root, plain_attribute};
 use crate::needs::Needs;
 use crate::output::Chunks;
 use crate::parsed::Parsed;
-use crate::rowset::{Format, RowsetWriter};
+use crate::rowset::{Format, LastLayout, RowsetWriter};
 use crate::run::{PageError, Run};
 use crate::sql::Sql;
 
@@ -46,6 +46,7 @@ struct Attempt {
     /// The SQL gives a cursor that has the rows.
     is_call: bool,
     format: Format,
+    layout: LastLayout,
     skip_rows: Parsed<i64>,
     max_rows: Parsed<i64>,
 }
@@ -132,6 +133,7 @@ impl Attempt {
             sql: if is_call { Sql::of_call(compiler, element) } else { Sql::of_query(compiler, element) },
             is_call,
             format: Format::compile(compiler, element),
+            layout: LastLayout::default(),
             skip_rows: Parsed::count(compiler, element, "skip-rows"),
             max_rows: Parsed::count(compiler, element, "max-rows"),
         }
@@ -152,7 +154,7 @@ impl Attempt {
         } else {
             self.sql.select(&mut run.connection, &run.parameters, limit).await?
         };
-        let mut writer = RowsetWriter::new(&style, &source, &columns)?;
+        let mut writer = RowsetWriter::new(&style, &source, columns, &self.layout)?;
         write_rows(rows, skip..limit.unwrap_or(i64::MAX), &mut writer, row_is_root, &mut run.out).await?;
         if let Some(cursor) = cursor {
             Box::pin(cursor.close(&mut run.connection)).await?;
