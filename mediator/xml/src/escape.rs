@@ -59,6 +59,13 @@ pub fn legal_text(text: &str) -> Cow<'_, str> {
     Cow::Owned(legal)
 }
 
+/// Whether XML 1.0 allows every character.
+pub(crate) fn is_legal(text: &str) -> bool {
+    // Without an early exit, the compiler tests many bytes at once.
+    let is_suspect = |byte: u8| byte < b' ' && !matches!(byte, b'\t' | b'\n' | b'\r') || byte == NONCHARACTER_LEAD;
+    !text.bytes().fold(false, |found, byte| found | is_suspect(byte)) || legal_text(text) == text
+}
+
 fn next_stop(text: &str, stops: &Stops) -> Option<usize> {
     text.bytes().position(|byte| stops[usize::from(byte)])
 }

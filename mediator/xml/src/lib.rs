@@ -12,6 +12,7 @@ pub mod output;
 mod parse;
 mod scalar;
 mod schema;
+pub mod stream;
 #[cfg(test)]
 mod tests;
 mod writer;

@@ -55,7 +55,8 @@ pub(crate) fn split_expanded(name: &str) -> (Option<&str>, &str) {
 
 /// Whether `text` is an XML name without a colon.
 pub fn is_name(text: &str) -> bool {
-    text.starts_with(is_name_start) && text.chars().all(is_name_char)
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+    text.starts_with(is_name_start) && (text.bytes().all(is_plain) || text.chars().all(is_name_char))
 }
 
 /// XML 1.0's NameStartChar, without the colon.

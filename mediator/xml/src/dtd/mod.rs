@@ -12,7 +12,7 @@ use mediator_diagnostic::{Diagnostic, Place};
 use roxmltree::Document;
 
 use crate::parse::parse_to_depth;
-use crate::{Files, MAX_FILE_DEPTH};
+use crate::{Files, MAX_FILE_DEPTH, XmlError, stream};
 use cursor::{CORRECT_THE_XML, Cursor, Fault};
 use declarations::{AttributeType, Declarations};
 use entities::Entities;
@@ -60,10 +60,16 @@ impl Flattened {
     }
 
     pub fn parse(&self) -> Result<Document<'_>, Diagnostic> {
-        parse_to_depth(&self.text, MAX_FILE_DEPTH).map_err(|error| {
-            let place = self.place(offset_of(&self.text, error.line, error.column));
-            Diagnostic::error(place, error.message, CORRECT_THE_XML)
-        })
+        parse_to_depth(&self.text, MAX_FILE_DEPTH).map_err(|error| self.diagnose(error))
+    }
+
+    pub fn stream(&self, handler: &mut impl stream::Handler) -> Result<(), Diagnostic> {
+        stream::read_to_depth(&self.text, MAX_FILE_DEPTH, handler).map_err(|error| self.diagnose(error))
+    }
+
+    fn diagnose(&self, error: XmlError) -> Diagnostic {
+        let place = self.place(offset_of(&self.text, error.line, error.column));
+        Diagnostic::error(place, error.message, CORRECT_THE_XML)
     }
 
     /// The place in the true file. The text of an internal entity is placed at the reference to it.

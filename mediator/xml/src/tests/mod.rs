@@ -6,6 +6,7 @@ mod reading;
 mod round_trip;
 mod schemas;
 mod shapes;
+mod stream;
 mod validation;
 mod writing;
 

@@ -2,7 +2,7 @@
 
 use mediator_diagnostic::Diagnostic;
 use mediator_xml::output::QName;
-use mediator_xml::roxmltree::{self, Document, NodeType};
+use mediator_xml::stream::{self, Handler};
 use mediator_xml::{Element, Flattened, Node, ScalarType, Shape, XML, XmlError};
 
 use super::{Builder, Edge, NodeKind, Tree};
@@ -17,12 +17,15 @@ impl Tree {
     }
 
     pub fn parse_stripped(text: &str, strip: Strip<'_>) -> Result<Self, XmlError> {
-        Ok(Loader::load(&mediator_xml::parse(text)?, None, strip))
+        let mut loader = Loader::new(text, None, strip);
+        stream::read(text, &mut loader).map(|()| loader.builder.finish())
     }
 
     /// With the document's base locations, and the IDs and unparsed entities of its DTD.
     pub fn from_flattened(source: &Flattened, strip: Strip<'_>) -> Result<Self, Diagnostic> {
-        let mut tree = Loader::load(&source.parse()?, Some(source), strip);
+        let mut loader = Loader::new(source.text(), Some(source), strip);
+        source.stream(&mut loader)?;
+        let mut tree = loader.builder.finish();
         tree.unparsed_entities.extend(source.unparsed_entities().map(|(name, uri)| (name.into(), uri.into())));
         Ok(tree)
     }
@@ -112,7 +115,7 @@ impl<'a> Spaces<'a> {
     }
 }
 
-/// Copies what the parser has read. The parser's limit on depth bounds the recursion.
+/// Builds the tree of a text while that is read.
 struct Loader<'a> {
     builder: Builder,
     spaces: Spaces<'a>,
@@ -123,11 +126,10 @@ struct Loader<'a> {
 }
 
 impl<'a> Loader<'a> {
-    fn load(document: &Document<'_>, source: Option<&'a Flattened>, strip: Strip<'a>) -> Tree {
-        // Growing would copy, and touch twice the memory. Every attribute has an equals sign.
-        let text = document.input_text();
-        let attributes = memchr::memchr_iter(b'=', text.as_bytes()).count().min(text.len() / 16);
-        let mut builder = Builder::with_capacity(document.descendants().len() + attributes);
+    fn new(text: &str, source: Option<&'a Flattened>, strip: Strip<'a>) -> Self {
+        // Growing would copy, and touch twice the memory. An element has two tags and mostly one text.
+        let marks = [b'<', b'='].map(|mark| memchr::memchr_iter(mark, text.as_bytes()).count()).iter().sum::<usize>();
+        let mut builder = Builder::with_capacity((marks + marks / 2).min(text.len() / 4) + 1);
         builder.tree.text.reserve(text.len() / 2);
         let mut bases = Vec::new();
         if let Some(source) = source {
@@ -135,63 +137,58 @@ impl<'a> Loader<'a> {
             bases.extend(source.bases().filter(|&(offset, _)| offset > 0));
             bases.reverse();
         }
-        let ids = source.filter(|source| source.has_ids());
-        let mut loader = Self { builder, spaces: Spaces::new(strip), ids, bases };
-        loader.children(document.root());
-        loader.builder.finish()
+        Self { builder, spaces: Spaces::new(strip), ids: source.filter(|source| source.has_ids()), bases }
     }
+}
 
-    fn children(&mut self, parent: roxmltree::Node<'_, '_>) {
-        for node in parent.children() {
-            while let Some((_, base)) = self.bases.pop_if(|(offset, _)| *offset <= node.range().start) {
-                self.builder.set_base(base);
-            }
-            match node.node_type() {
-                NodeType::Element => self.element(node, parent),
-                NodeType::Comment => self.builder.comment(node.text().unwrap_or_default()),
-                _ => match (node.pi(), node.text()) {
-                    (Some(found), _) => self.builder.instruction(found.target, found.value.unwrap_or_default()),
-                    (_, Some(text)) if !self.spaces.drops(text) => self.builder.text(text),
-                    _ => {}
-                },
-            }
+impl Handler for Loader<'_> {
+    #[inline]
+    fn advance(&mut self, reached: usize) {
+        while let Some((_, base)) = self.bases.pop_if(|(offset, _)| *offset <= reached) {
+            self.builder.set_base(base);
         }
     }
 
-    fn element(&mut self, node: roxmltree::Node<'_, '_>, parent: roxmltree::Node<'_, '_>) {
-        let (source, tag) = (node.document().input_text(), node.tag_name());
-        self.builder.start_element(written(source, node.range().start + 1, tag.name(), tag.namespace()));
-        if !node.namespaces().map(std::ptr::from_ref).eq(parent.namespaces().map(std::ptr::from_ref)) {
-            self.builder.declare_all(node.namespaces().map(|bound| (bound.name().unwrap_or_default(), bound.uri())));
+    #[inline]
+    fn start_element(&mut self, name: QName<'_>) {
+        self.builder.start_element(name);
+    }
+
+    fn namespace(&mut self, prefix: &str, namespace: &str) {
+        self.builder.namespace(prefix, namespace);
+    }
+
+    fn attribute(&mut self, name: QName<'_>, value: &str, (element, attribute): (&str, &str)) {
+        self.builder.attribute(name, value);
+        if self.ids.is_some_and(|dtd| dtd.is_id(element, attribute)) {
+            self.builder.identify(value);
         }
-        for attribute in node.attributes() {
-            let offset = attribute.range().start;
-            self.builder.attribute(written(source, offset, attribute.name(), attribute.namespace()), attribute.value());
-            if self.ids.is_some_and(|dtd| dtd.is_id(name_at(source, node.range().start + 1), name_at(source, offset))) {
-                self.builder.identify(attribute.value());
-            }
-        }
+    }
+
+    #[inline]
+    fn start_content(&mut self) {
         self.spaces.enter(&self.builder);
-        self.children(node);
+    }
+
+    #[inline]
+    fn end_element(&mut self) {
         self.spaces.leave(&mut self.builder);
     }
-}
 
-/// roxmltree keeps no prefixes, so they are read from the text.
-#[inline]
-fn written<'s>(source: &'s str, offset: usize, local: &'s str, namespace: Option<&'s str>) -> QName<'s> {
-    match namespace {
-        None | Some("") => QName { prefix: "", local, namespace: "" },
-        Some(namespace) => {
-            QName { prefix: name_at(source, offset).split_once(':').map_or("", |(prefix, _)| prefix), local, namespace }
+    #[inline]
+    fn text(&mut self, text: &str) {
+        if !self.spaces.drops(text) {
+            self.builder.text(text);
         }
     }
-}
 
-fn name_at(source: &str, offset: usize) -> &str {
-    let rest = &source[offset..];
-    let length = rest.bytes().position(|byte| byte <= b' ' || matches!(byte, b'=' | b'/' | b'>'));
-    &rest[..length.unwrap_or(rest.len())]
+    fn comment(&mut self, text: &str) {
+        self.builder.comment(text);
+    }
+
+    fn instruction(&mut self, target: &str, text: &str) {
+        self.builder.instruction(target, text);
+    }
 }
 
 impl Builder {
