@@ -60,6 +60,7 @@ pub fn is_name(text: &str) -> bool {
 }
 
 /// XML 1.0's NameStartChar, without the colon.
+#[inline]
 pub fn is_name_start(c: char) -> bool {
     matches!(c, 'a'..='z' | 'A'..='Z' | '_' | '\u{C0}'..='\u{D6}' | '\u{D8}'..='\u{F6}' | '\u{F8}'..='\u{2FF}'
         | '\u{370}'..='\u{37D}' | '\u{37F}'..='\u{1FFF}' | '\u{200C}'..='\u{200D}' | '\u{2070}'..='\u{218F}'
@@ -68,6 +69,7 @@ pub fn is_name_start(c: char) -> bool {
 }
 
 /// XML 1.0's NameChar, without the colon.
+#[inline]
 pub fn is_name_char(c: char) -> bool {
     is_name_start(c) || matches!(c, '0'..='9' | '-' | '.' | '\u{B7}' | '\u{300}'..='\u{36F}' | '\u{203F}'..='\u{2040}')
 }

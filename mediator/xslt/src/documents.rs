@@ -11,7 +11,7 @@ use mediator_xpath::Tree;
 use crate::program::Program;
 
 /// The most that one stylesheet keeps.
-const MAX_BYTES: usize = 64 << 20;
+const MAX_BYTES: usize = if cfg!(test) { 1 << 20 } else { 64 << 20 };
 
 pub struct Documents {
     pub files: Arc<dyn Files>,
@@ -24,9 +24,11 @@ struct Cache {
     bytes: usize,
 }
 
-struct Entry {
-    tree: Arc<Tree>,
-    /// The document and its external entities, with the times at which they had last changed.
+pub struct Entry {
+    pub tree: Arc<Tree>,
+    /// About a part of its DTD that could not be read.
+    pub warnings: Vec<Diagnostic>,
+    /// The files that it was made of, with the times at which they had last changed.
     sources: Vec<(String, Option<SystemTime>)>,
 }
 
@@ -36,30 +38,32 @@ impl Documents {
     }
 
     /// `None` if there is no such file.
-    pub fn load(&self, location: &str, program: &Program) -> Result<Option<Arc<Tree>>, Diagnostic> {
+    pub fn load(&self, location: &str, program: &Program) -> Result<Option<Arc<Entry>>, Diagnostic> {
         let cached = self.lock().entries.get(location).cloned();
         let is_fresh = |entry: &Arc<Entry>| entry.sources.iter().all(|(file, time)| self.files.modified(file) == *time);
-        let Some(entry) = cached.filter(is_fresh) else { return self.read(location, program) };
-        Ok(Some(entry.tree.clone()))
+        if let Some(entry) = cached.filter(is_fresh) {
+            return Ok(Some(entry));
+        }
+        let Some(entry) = self.read(location, program)?.map(Arc::new) else { return Ok(None) };
+        // One that lacks a part is not kept, so that supplying the part has an effect.
+        if entry.warnings.is_empty() {
+            self.lock().insert(location, entry.clone());
+        }
+        Ok(Some(entry))
     }
 
-    fn read(&self, location: &str, program: &Program) -> Result<Option<Arc<Tree>>, Diagnostic> {
-        let mut sources = Vec::new();
+    fn read(&self, location: &str, program: &Program) -> Result<Option<Entry>, Diagnostic> {
         // A stylesheet that reads itself sees the version that is running, whatever has become of the file.
-        let tree = if let Some(module) = program.modules.iter().find(|module| module.location == location) {
-            program.spaces.tree(&module.text)?
-        } else {
-            // The time is taken first, so that a change during the reading is noticed later.
-            let Some(modified) = self.files.modified(location) else { return Ok(None) };
-            let text = Flattened::read(location, &*self.files)?;
-            let entities = text.bases().map(|(_, base)| base).filter(|base| *base != location);
-            sources.extend(entities.map(|entity| (entity.to_owned(), self.files.modified(entity))));
-            sources.push((location.to_owned(), Some(modified)));
-            program.spaces.tree(&text)?
-        };
-        let tree = Arc::new(tree);
-        self.lock().insert(location, Entry { tree: tree.clone(), sources });
-        Ok(Some(tree))
+        if let Some(module) = program.modules.iter().find(|module| module.location == location) {
+            let tree = program.spaces.tree(&module.text)?.into();
+            return Ok(Some(Entry { tree, warnings: Vec::new(), sources: Vec::new() }));
+        }
+        // The time is taken first, so that a change during the reading is noticed later.
+        let Some(modified) = self.files.modified(location) else { return Ok(None) };
+        let text = Flattened::read(location, &*self.files)?;
+        let parts = text.locations().skip(1).map(|part| (part.to_owned(), self.files.modified(part)));
+        let sources = parts.chain([(location.to_owned(), Some(modified))]).collect();
+        Ok(Some(Entry { tree: program.spaces.tree(&text)?.into(), warnings: text.warnings().to_vec(), sources }))
     }
 
     fn lock(&self) -> MutexGuard<'_, Cache> {
@@ -69,7 +73,7 @@ impl Documents {
 
 impl Cache {
     /// A full cache starts afresh: what is still in use comes back with one reading.
-    fn insert(&mut self, location: &str, entry: Entry) {
+    fn insert(&mut self, location: &str, entry: Arc<Entry>) {
         if let Some(stale) = self.entries.remove(location) {
             self.bytes -= stale.tree.bytes();
         }
@@ -81,6 +85,6 @@ impl Cache {
             *self = Self::default();
         }
         self.bytes += bytes;
-        self.entries.insert(location.to_owned(), Arc::new(entry));
+        self.entries.insert(location.to_owned(), entry);
     }
 }

@@ -6,7 +6,7 @@
 mod compile;
 mod documents;
 mod error;
-pub mod exslt;
+mod exslt;
 pub mod format;
 mod limits;
 mod names;
@@ -24,8 +24,10 @@ pub use stylesheet::{Input, Options, Results, SecondaryResult, Stylesheet};
 /// Runs one level of a recursion whose depth the input decides, on a new piece of stack if this one is nearly used up.
 #[inline]
 fn with_stack<T>(level: impl FnOnce() -> T) -> T {
-    // The reserve is what the most deeply nested expression needs, since XPath does not come through here.
-    const RESERVE: usize = 768 << 10;
-    const PIECE: usize = 8 << 20;
+    // The reserve is what the most deeply nested expression needs, since XPath does not come through here. Without
+    // optimisation, frames are many times as large.
+    const SCALE: usize = if cfg!(debug_assertions) { 10 } else { 1 };
+    const RESERVE: usize = SCALE * (768 << 10);
+    const PIECE: usize = SCALE * (8 << 20);
     stacker::maybe_grow(RESERVE, PIECE, level)
 }

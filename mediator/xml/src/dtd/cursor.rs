@@ -71,12 +71,19 @@ impl Cursor {
         &self.text[self.at..self.end]
     }
 
-    pub fn peek(&self) -> Option<u8> {
-        self.rest().bytes().next()
+    /// Unlike `rest`, it need not check that a character starts here.
+    #[inline]
+    fn bytes(&self) -> &[u8] {
+        &self.text.as_bytes()[self.at..self.end]
     }
 
+    pub fn peek(&self) -> Option<u8> {
+        self.bytes().first().copied()
+    }
+
+    #[inline]
     pub fn eat(&mut self, word: &str) -> bool {
-        let found = self.rest().starts_with(word);
+        let found = self.bytes().starts_with(word.as_bytes());
         self.at += if found { word.len() } else { 0 };
         found
     }
@@ -93,7 +100,7 @@ impl Cursor {
     }
 
     pub fn skip_space(&mut self) {
-        self.take_until(|c| !is_space(c));
+        self.at += self.bytes().iter().take_while(|&&byte| is_space(byte.into())).count();
     }
 
     /// Moves past something that starts with `opening` and ends with `closing`, if it is next.
@@ -103,7 +110,7 @@ impl Cursor {
             return Ok(false);
         }
         let unclosed = || Fault::new(origin, format!("`{opening}` is not closed by `{closing}`"));
-        self.at += self.rest().find(closing).ok_or_else(unclosed)? + closing.len();
+        self.at += memchr::memmem::find(self.bytes(), closing.as_bytes()).ok_or_else(unclosed)? + closing.len();
         Ok(true)
     }
 
@@ -124,6 +131,7 @@ impl Cursor {
             return Err(self.expected("a name"));
         }
         let start = self.at;
+        self.at += self.bytes().iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
         self.take_until(|c| !is_name_char(c) && c != ':');
         Ok(start..self.at)
     }

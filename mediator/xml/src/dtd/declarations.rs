@@ -1,7 +1,8 @@
 //! Reading a DTD. Nothing is validated, so of elements and notations only the extent of the declaration matters.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::cursor::{Cursor, Fault, starts_name};
 use super::entities::{Definition, Entities};
@@ -138,7 +139,7 @@ impl Reader<'_, '_> {
             if matches!(self.cursor.peek(), Some(b'"' | b'\'')) {
                 self.cursor.literal()?;
             } else if !self.cursor.eat(")")
-                && self.cursor.take_until(|c| is_space(c) || "<>)%\"'".contains(c)).is_empty()
+                && self.cursor.take_until(|c| is_space(c) || matches!(c, '<' | '>' | ')' | '%' | '"' | '\'')).is_empty()
             {
                 return Err(self.cursor.expected(&format!("`{closing}`")));
             }

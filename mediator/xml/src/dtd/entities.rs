@@ -1,9 +1,9 @@
 //! The declared entities, the files that they bring in, and the limits on expanding them.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use mediator_diagnostic::Diagnostic;
 
 use super::cursor::{Cursor, Fault, Reference};
@@ -56,8 +56,8 @@ impl<'f> Entities<'f> {
             budget: ALLOWANCE + GROWTH * document.text.len(),
             sources: vec![document],
             warnings: Vec::new(),
-            declared: HashMap::new(),
-            loaded: HashMap::new(),
+            declared: HashMap::default(),
+            loaded: HashMap::default(),
             active: Vec::new(),
             unread: None,
         }

@@ -2,8 +2,7 @@
 //!
 //! This pass checks only what the parser cannot see afterwards, such as that an entity's elements end within it.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use memchr::memchr3;
 
 use super::cursor::{Cursor, Fault};
@@ -110,7 +109,7 @@ impl<'a, 'f> Expander<'a, 'f> {
         input.cursor.at += "<".len();
         let list = self.declarations.attributes.get(&text[input.cursor.name()?]);
         let with_defaults = list.filter(|list| !list.defaults.is_empty());
-        let mut given = HashSet::new();
+        let mut given = HashSet::default();
         loop {
             input.cursor.skip_space();
             if matches!(input.cursor.peek(), Some(b'>' | b'/')) {

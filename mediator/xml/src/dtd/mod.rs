@@ -89,6 +89,11 @@ impl Flattened {
         runs.map(|run| (run[0].start, self.sources[run[0].origin.source].location.as_str()))
     }
 
+    /// Of every file that was read: the document, then the parts of its DTD and its external entities.
+    pub fn locations(&self) -> impl Iterator<Item = &str> {
+        self.sources.iter().map(|source| source.location.as_str())
+    }
+
     /// Takes qualified names as they are written.
     pub fn is_id(&self, element: &str, attribute: &str) -> bool {
         let list = self.declarations.attributes.get(element);

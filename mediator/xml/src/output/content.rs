@@ -20,10 +20,7 @@ pub(super) fn write_comment(out: &mut String, text: &str, is_html: bool) {
     out.push_str("-->");
 }
 
-pub(super) fn write_instruction(out: &mut String, target: &str, data: &str, is_html: bool) -> Result<(), String> {
-    if is_html && data.contains('>') {
-        return Err(format!("the processing instruction `{target}` contains `>`, which would end it in HTML"));
-    }
+pub(super) fn write_instruction(out: &mut String, target: &str, data: &str, is_html: bool) {
     out.push_str("<?");
     out.push_str(target);
     if !data.is_empty() {
@@ -31,7 +28,6 @@ pub(super) fn write_instruction(out: &mut String, target: &str, data: &str, is_h
         out.push_str(&legal_text(data).replace("?>", "? >"));
     }
     out.push_str(if is_html { ">" } else { "?>" });
-    Ok(())
 }
 
 const CDATA_START: &str = "<![CDATA[";

@@ -15,6 +15,8 @@ const XHTML: &str = "http://www.w3.org/1999/xhtml";
 pub(super) struct Markup<'s> {
     settings: &'s Settings,
     method: Method,
+    /// A browser takes it for HTML, though the method may be xml.
+    is_read_as_html: bool,
     charset: Charset,
     out: String,
     /// The names of the open elements, end to end.
@@ -41,6 +43,8 @@ struct Open {
     text: Text,
     enclosing: Enclosing,
     is_in_foreign: bool,
+    /// It is one of HTML's elements, in an output that is often or always read as HTML.
+    is_xhtml: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -69,7 +73,21 @@ impl<'s> Markup<'s> {
         }
         let layout = settings.indent.unwrap_or(method == Method::Html).then(|| Layout::new(method));
         let (names, open, meta) = (String::new(), Vec::new(), Meta::Due);
-        Self { settings, method, charset, out, names, open, layout, in_tag: false, has_root: false, cdata_end: 0, meta }
+        let is_read_as_html = method == Method::Html || settings.has_html_media_type();
+        Self {
+            settings,
+            method,
+            is_read_as_html,
+            charset,
+            out,
+            names,
+            open,
+            layout,
+            in_tag: false,
+            has_root: false,
+            cdata_end: 0,
+            meta,
+        }
     }
 
     pub fn method(&self) -> Method {
@@ -86,7 +104,9 @@ impl<'s> Markup<'s> {
             self.settings.write_doctype(self.method, name, &mut self.out);
         }
         let mut open = Open { name: self.names.len(), start: self.out.len(), ..Open::default() };
-        if self.method == Method::Html {
+        open.is_xhtml =
+            self.settings.has_xhtml_doctype() || self.is_read_as_html && matches!(name.namespace, "" | XHTML);
+        if self.is_read_as_html {
             self.classify(name, &mut open);
         } else if self.settings.is_cdata_element(name) {
             open.text = Text::Cdata;
@@ -108,7 +128,7 @@ impl<'s> Markup<'s> {
         // Browsers go by the name alone.
         let kind = if name.prefix.is_empty() { Kind::of(name.local) } else { Kind::Inline };
         let parent = self.open.last().copied().unwrap_or_default();
-        open.html = name.namespace.is_empty().then_some(kind);
+        open.html = (self.method == Method::Html && name.namespace.is_empty()).then_some(kind);
         let may_be_raw = matches!(kind, Kind::Script | Kind::Opaque);
         open.enclosing = if may_be_raw { parent.enclosing.and(name.local) } else { parent.enclosing };
         open.is_in_foreign = parent.is_in_foreign || kind == Kind::Foreign;
@@ -173,10 +193,10 @@ impl<'s> Markup<'s> {
     /// How the open start tag ends if it is all of its element.
     fn short_end(&self) -> Option<&'static str> {
         let open = self.open.last().filter(|open| self.in_tag && open.html.is_none())?;
-        if !self.settings.has_xhtml_doctype() {
+        if !open.is_xhtml {
             return Some("/>");
         }
-        // XHTML is often read as HTML, where `<script/>` would stay open.
+        // In HTML, `<script/>` would stay open.
         Kind::of(&self.names[open.name..]).is_void().then_some(" />")
     }
 
@@ -209,13 +229,17 @@ impl<'s> Markup<'s> {
                 write_comment(&mut self.out, text, true);
                 open.enclosing.confine(&mut self.out, start);
             }
-            _ => write_comment(&mut self.out, text, self.method == Method::Html),
+            _ => write_comment(&mut self.out, text, self.is_read_as_html),
         }
     }
 
     pub fn instruction(&mut self, target: &str, data: &str) -> Result<(), String> {
         self.start_child();
-        write_instruction(&mut self.out, target, data, self.method == Method::Html)
+        if self.is_read_as_html && data.contains('>') {
+            return Err(format!("the processing instruction `{target}` contains `>`, which would end it in HTML"));
+        }
+        write_instruction(&mut self.out, target, data, self.method == Method::Html);
+        Ok(())
     }
 
     pub fn finish(self) -> String {

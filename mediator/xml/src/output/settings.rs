@@ -67,6 +67,10 @@ impl Settings {
         self.doctype_public.as_deref().is_some_and(|id| id.starts_with("-//W3C//DTD XHTML"))
     }
 
+    pub(super) fn has_html_media_type(&self) -> bool {
+        self.media_type.iter().flat_map(|text| parts(text)).any(|part| part.eq_ignore_ascii_case("text/html"))
+    }
+
     pub(super) fn write_declaration(&self, charset: Charset, out: &mut String) {
         let standalone = match self.standalone {
             Some(true) => " standalone=\"yes\"",

@@ -98,3 +98,27 @@ fn indentation_adds_only_line_breaks_to_any_tree() {
         assert_eq!(write(true, seed).replace('\n', ""), write(false, seed));
     }
 }
+
+#[test]
+fn xml_that_a_browser_reads_as_html_keeps_its_text_as_text() {
+    let xhtml = "<p xmlns='http://www.w3.org/1999/xhtml'><script/><br/></p>";
+    let closed = "<p xmlns=\"http://www.w3.org/1999/xhtml\"><script></script><br /></p>";
+    let settings = Settings {
+        method: Some(Method::Xml),
+        omit_declaration: true,
+        media_type: Some("Text/HTML; charset=utf-8".into()),
+        cdata_elements: vec![(String::new(), "p".into())],
+        ..Settings::default()
+    };
+    assert_eq!(written(&html(false), xhtml), closed);
+    for (fragment, expected) in [
+        (xhtml, closed),
+        ("<p>>&lt;b></p>", "<p>&gt;&lt;b&gt;</p>"),
+        ("<script>&lt;</script><?p d?>", "<script>&lt;</script><?p d?>"),
+        ("<!--><b>-->", "<!-- ><b>-->"),
+        ("<title><!--</title>--></title>", "<title><!--<\\/title>--></title>"),
+    ] {
+        assert_eq!(written(&settings, fragment), expected);
+    }
+    assert!(serialize(&settings, "<?p ><b>?>").unwrap_err().contains("would end it in HTML"));
+}

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::cache::{Costs, Index, Memos, Subject};
 use super::{Cache, Evaluator};
-use crate::error::Result;
+use crate::error::{EvalError, Result};
 use crate::syntax::{Expr, Id, Kind, Path, Predicate, Reuse, Start, Step, Uses};
 use crate::{Axis, Focus, NodeRef, NodeSet, Text, Value, parse_double};
 
@@ -17,6 +17,8 @@ use crate::{Axis, Focus, NodeRef, NodeSet, Text, Value, parse_double};
 const MANY: usize = if cfg!(test) { 2 } else { 32 };
 /// The same for going down from a node, which is seldom done twice and often ends early.
 const VERY_MANY: usize = if cfg!(test) { 4 } else { 255 };
+/// The most that an index keeps of keys that were computed. Plain evaluation needs only one at a time.
+const MAX_KEY_BYTES: usize = if cfg!(test) { 1 << 20 } else { 64 << 20 };
 
 /// For a memo that costs what it saves, and so is made on the second use.
 fn alike(nodes: usize) -> Costs {
@@ -188,9 +190,11 @@ impl<'t> Evaluator<'_, 't> {
         spelled: impl Fn(Text<'t>) -> Option<Text<'t>>,
     ) -> Result<Rc<Index<'t>>> {
         let mut index = HashMap::<Text<'t>, Vec<NodeRef<'t>>>::default();
+        let mut room = MAX_KEY_BYTES;
         for node in part.whole() {
             let mut file = |key: Text<'t>| {
                 self.read(&key)?;
+                room = room.checked_sub(key.own_bytes()).ok_or_else(|| EvalError::new("the keys are too long"))?;
                 spelled(key).into_iter().for_each(|key| index.entry(key).or_default().push(node));
                 Ok(())
             };

@@ -108,6 +108,6 @@ impl<'c, 't> Call<'c, 't> {
         if bytes <= MAX_STRING_BYTES {
             return Ok(());
         }
-        self.blame(Err(EvalError::new(format!("a string may be at most {} MB long", MAX_STRING_BYTES >> 20))))
+        self.blame(Err(EvalError::new(format!("a string may be at most {} MiB long", MAX_STRING_BYTES >> 20))))
     }
 }

@@ -4,12 +4,22 @@ use std::ops::Range;
 
 use super::Call;
 use crate::error::Result;
-use crate::{Value, is_space, round_double};
+use crate::syntax::Uses;
+use crate::{Text, Value, is_space, round_double};
 
 pub(super) fn concat<'t>(call: &Call<'_, 't>) -> Result<Value<'t>> {
+    let parts = (0..call.arguments.len()).map(|index| call.string(index));
+    // A function may recurse, and each level would hold a copy of the parts before it.
+    if call.arguments.iter().any(|argument| argument.uses.any_of(Uses::CHANCE)) {
+        return join(call, parts.collect::<Result<Vec<_>>>()?.into_iter().map(Ok));
+    }
+    join(call, parts)
+}
+
+fn join<'c, 't>(call: &Call<'c, 't>, parts: impl Iterator<Item = Result<Text<'c>>>) -> Result<Value<'t>> {
     let mut joined = String::with_capacity(48);
-    for index in 0..call.arguments.len() {
-        let part = call.string(index)?;
+    for part in parts {
+        let part = part?;
         call.check_length(joined.len() + part.len())?;
         joined.push_str(&part);
     }

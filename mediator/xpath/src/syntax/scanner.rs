@@ -36,13 +36,21 @@ impl<'s> Scanner<'s> {
         &self.text[self.start..]
     }
 
+    /// The parser tries some thirty symbols after each operand, and nearly all fail at their first byte.
+    #[inline]
     pub fn at(&self, symbol: &str) -> bool {
-        self.rest().starts_with(symbol)
+        let ahead = |index| self.text.as_bytes().get(self.start + index);
+        symbol.as_bytes().iter().enumerate().all(|(index, byte)| ahead(index) == Some(byte))
     }
 
     /// Takes the symbol, or the whole word, if it is next.
+    #[inline]
     pub fn eat(&mut self, token: &str) -> bool {
-        let found = self.at(token) && (!token.starts_with(is_name_start) || self.word() == token);
+        self.at(token) && self.take_if_whole(token)
+    }
+
+    fn take_if_whole(&mut self, token: &str) -> bool {
+        let found = !token.starts_with(is_name_start) || self.word() == token;
         if found {
             self.take(token.len());
         }

@@ -213,3 +213,20 @@ fn patterns_have_priorities_and_say_what_they_can_match() {
         assert!(pattern(text).is_err(), "{text}");
     }
 }
+
+#[test]
+fn a_join_keeps_no_index_of_very_long_keys() {
+    let rows: String = (0..40).map(|n| format!("<a n='{n}'/>")).collect();
+    let tree = Tree::parse(&format!("<r>{rows}</r>")).unwrap();
+    let join = compile("count(/r/a[substring-before(concat(@n, ' ', $fixed), ' ') = $v])");
+    let later_work = |length| {
+        let host = Host { globals: vec![Value::String("-".repeat(length).into()); 2], ..Host::default() };
+        host.locals.replace(vec![Value::String("7".into()); 2]);
+        let work = [(); 8].map(|()| {
+            assert_eq!(host.show(&join, tree.root()), "1");
+            host.work.take()
+        });
+        work[7]
+    };
+    assert!(later_work(1000) < 100 && later_work(100_000) > 100_000);
+}

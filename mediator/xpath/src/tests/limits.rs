@@ -41,7 +41,7 @@ fn strings_and_numbers_are_bounded() {
         Dialect::Exact,
         None,
         "boolean(concat($half, $half)) => true
-        concat($half, $half, 'x') => error: `concat($half, $half, 'x')`: a string may be at most 16 MB long
+        concat($half, $half, 'x') => error: `concat($half, $half, 'x')`: a string may be at most 16 MiB long
         string-length($big * $big) => 1000
         $big * $big * 10 => error: `$big * $big * 10`: a number may have at most 1000 digits
         round(1, 999999999) => error: `round(1, 999999999)`: a number may have at most 1000 digits

@@ -16,7 +16,8 @@ enum Storage<'t> {
 }
 
 impl Text<'_> {
-    pub(super) fn own_bytes(&self) -> usize {
+    /// The memory that nothing but this keeps in use. For a slice, that is the whole string.
+    pub fn own_bytes(&self) -> usize {
         match &self.0 {
             Storage::Shared(text, _) if Arc::strong_count(text) == 1 => text.capacity(),
             _ => 0,

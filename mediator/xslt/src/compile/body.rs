@@ -51,10 +51,8 @@ impl<'d> Compiler<'d> {
     pub(super) fn instruction(&mut self, element: Element<'d>) -> Option<Instruction> {
         let operation = self.inside(element, |compiler| match element.expanded() {
             (XSLT, name) => compiler.xslt_instruction(element, name),
+            _ if compiler.is_literal(element) => Some(compiler.literal_element(element)),
             (FUNCTIONS, "result") => compiler.function_result(element),
-            (namespace, _) if !compiler.lexical.extensions.contains(&namespace) => {
-                Some(compiler.literal_element(element))
-            }
             name if makes_secondary_result(name) => compiler.secondary_result(element),
             _ => {
                 let message = format!("the extension element `{}` is not supported", element.written());

@@ -7,7 +7,7 @@ use mediator_xpath::parse_double;
 
 use super::Compiler;
 use super::element::{Attribute, Element};
-use crate::names::{Prefixes, XSLT};
+use crate::names::{FUNCTIONS, Prefixes, XSLT};
 
 #[derive(Clone, Default)]
 pub struct Lexical<'d> {
@@ -39,12 +39,22 @@ impl<'d> Compiler<'d> {
         match element.xslt_name() {
             None => self.read_directives(element, XSLT),
             Some("stylesheet" | "transform") => self.read_directives(element, ""),
-            Some("if" | "choose" | "when" | "otherwise" | "for-each") => {}
-            // What these hold may end up under another parent.
-            Some(_) if !self.lexical.declared.is_empty() => self.lexical.declared = Rc::default(),
             Some(_) => {}
         }
+        // What the others hold may end up under another parent.
+        let is_flow = || matches!(element.xslt_name(), Some("if" | "choose" | "when" | "otherwise" | "for-each"));
+        if !self.lexical.declared.is_empty() && !is_flow() && !self.is_literal(element) {
+            self.lexical.declared = Rc::default();
+        }
         self.check_attributes(element);
+    }
+
+    /// Whether an element that has been entered stands for itself, and is no instruction.
+    pub(super) fn is_literal(&self, element: Element<'d>) -> bool {
+        match element.expanded() {
+            (XSLT, _) | (FUNCTIONS, "result") => false,
+            (namespace, _) => !self.lexical.extensions.contains(&namespace),
+        }
     }
 
     fn read_directives(&mut self, element: Element<'d>, namespace: &str) {

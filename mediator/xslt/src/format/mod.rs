@@ -8,8 +8,8 @@ mod picture;
 #[cfg(test)]
 mod tests;
 
-pub use collation::Collation;
+pub(crate) use collation::Collation;
 pub use date_pattern::DatePattern;
 pub(crate) use date_pattern::Field as DateField;
-pub use numbering::Numbering;
-pub use picture::{DecimalFormat, Picture};
+pub(crate) use numbering::Numbering;
+pub(crate) use picture::{DecimalFormat, Picture};

@@ -179,7 +179,7 @@ pub struct Counting {
     /// None for nodes of the same kind and name as the current one.
     pub count: Option<Match>,
     pub from: Option<Match>,
-    /// Whether a node's number is the same every time, because the patterns use no local variable.
+    /// Whether a node's number is the same every time, because the patterns use no local variable and no `current()`.
     pub is_repeatable: bool,
 }
 

@@ -26,8 +26,7 @@ impl<'t> Machine<'_, 't> {
         for (name, value) in &element.attributes {
             out.attribute_with(name.borrowed(), |text| self.write_avt(value, context, text))?;
         }
-        self.execute(&element.body, context, out)?;
-        out.end_element()
+        self.finish_element(&element.body, context, out)
     }
 
     pub fn element(
@@ -44,7 +43,14 @@ impl<'t> Machine<'_, 't> {
         };
         out.start_element(name)?;
         self.execute(&element.attribute_sets, context, out)?;
-        self.execute(&element.body, context, out)?;
+        self.finish_element(&element.body, context, out)
+    }
+
+    /// The start tag is counted first, since the content may recurse and never come back.
+    #[inline]
+    pub fn finish_element(&mut self, body: &'t [Instruction], context: &Context<'t>, out: &mut Output<'t>) -> Result {
+        self.account(out)?;
+        self.execute(body, context, out)?;
         out.end_element()
     }
 

@@ -28,8 +28,7 @@ impl<'t> Machine<'_, 't> {
                 out.start_element(context.node.name())?;
                 copy_namespaces(context.node, Ok, out)?;
                 self.execute(attribute_sets, context, out)?;
-                self.execute(body, context, out)?;
-                out.end_element()
+                self.finish_element(body, context, out)
             }
             _ => copy_leaf(context.node, Ok, out),
         }

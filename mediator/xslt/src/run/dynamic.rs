@@ -54,7 +54,8 @@ impl Scope for Names<'_> {
             return Ok(Slot::Local(slot));
         }
         let name = if namespace.is_empty() { local.to_owned() } else { format!("{{{namespace}}}{local}") };
-        let index = self.program.globals.iter().position(|global| global.name == name);
+        // Of several with one name, the last has the highest precedence.
+        let index = self.program.globals.iter().rposition(|global| global.name == name);
         index.map(Slot::Global).ok_or_else(|| format!("there is no variable `${local:.80}` in scope"))
     }
 

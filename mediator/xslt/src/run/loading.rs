@@ -38,22 +38,24 @@ impl<'t> Run<'t> {
             _ => (self.job.documents.files.locate(file, base))
                 .map_err(|cause| format!("`{file:.200}` cannot be loaded: {cause}"))?,
         };
-        let Some(tree) = self.tree_at(location)? else {
+        let Some(tree) = self.tree_at(location, site)? else {
             self.warn(site, &format!("there is no document `{file:.200}`, so document() gives no nodes for it"));
             return Ok(None);
         };
         Ok(if id.is_empty() { Some(tree.root()) } else { tree.element_with_id(id) })
     }
 
-    fn tree_at(&self, location: String) -> Result<Option<&'t Tree>> {
+    fn tree_at(&self, location: String, site: Site) -> Result<Option<&'t Tree>> {
         if let Some(&known) = self.loaded.borrow().get(&location) {
             return Ok(known);
         }
         self.budget.check_time()?;
-        let tree = (self.job.documents.load(&location, self.program))
-            .map_err(|error| format!("a document cannot be loaded: {}: {}", error.place, error.message))?
-            .map(|tree| self.keep(tree))
-            .transpose()?;
+        let entry = (self.job.documents.load(&location, self.program))
+            .map_err(|error| format!("a document cannot be loaded: {}: {}", error.place, error.message))?;
+        for warning in entry.iter().flat_map(|entry| &entry.warnings) {
+            self.warn(site, &format!("{}: {}", warning.place, warning.message));
+        }
+        let tree = entry.map(|entry| self.keep(entry.tree.clone())).transpose()?;
         self.budget.keep(location.len())?;
         self.loaded.borrow_mut().insert(location, tree);
         Ok(tree)

@@ -87,7 +87,7 @@ impl<'t> Machine<'_, 't> {
             budget.charge_bytes(text.len());
             budget.step()?;
             // A borrowed text counts too: the collation makes a key of about its length.
-            budget.hold(text.len())?;
+            budget.hold(text.len().max(text.own_bytes()))?;
             texts.push(text);
         }
         let ranks = collation.ranks(&texts.iter().map(|text| &**text).collect::<Vec<_>>());

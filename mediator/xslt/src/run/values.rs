@@ -32,15 +32,18 @@ impl<'t> Machine<'_, 't> {
     }
 
     pub fn avt(&self, avt: &'t Avt, context: &Context<'t>) -> Result<Text<'t>> {
-        match &*avt.0 {
-            [AvtPart::Text(text)] => Ok((&**text).into()),
-            [AvtPart::Expr(expr)] => self.string(expr, context),
+        let text = match &*avt.0 {
+            [AvtPart::Text(text)] => (&**text).into(),
+            [AvtPart::Expr(expr)] => self.string(expr, context)?,
             _ => {
                 let mut text = String::new();
                 self.write_avt(avt, context, &mut text)?;
-                Ok(text.into())
+                text.into()
             }
-        }
+        };
+        // The caller reads it as a name or an option, and may add nothing to the output.
+        self.run.budget.charge_bytes(text.len());
+        Ok(text)
     }
 
     #[inline]

@@ -95,3 +95,32 @@ fn what_is_shared_or_gone_does_not_count_as_memory() {
           </x:call-template>.</x:if>";
     assert_eq!(attempt(&recursion(body), &document, SMALL).unwrap().0, ".".repeat(40));
 }
+
+#[test]
+fn start_tags_count_before_their_elements_end() {
+    let long = "n".repeat(20_000);
+    for (start, end) in [(format!("<a b='{long}'>"), "</a>"), (format!("<x:element name='{long}'>"), "</x:element>")] {
+        let element = format!("{start}{}{end}", again("1"));
+        exceeds(&recursion(&element), SMALL, "the result is larger");
+        exceeds(&recursion(&format!("<x:variable name='v'>{element}</x:variable>")), SMALL, "more memory");
+    }
+}
+
+#[test]
+fn a_sort_key_counts_with_the_string_that_it_is_cut_from() {
+    let key = format!("substring(concat(name(), \"{}\"), 1, 1)", "-".repeat(150_000));
+    exceeds(
+        &recursion(&format!("<x:for-each select='/ | //node()'><x:sort select='{key}'/></x:for-each>")),
+        SMALL,
+        "more memory",
+    );
+}
+
+#[test]
+fn the_deepest_expression_fits_the_stack_at_any_depth() {
+    let deep =
+        format!("{}.{}", "././././././self::node()[0 or 1 and $p = 1 &lt; 1 + 1 * .|".repeat(63), "]".repeat(63));
+    let stylesheet = recursion(&format!("<x:if test='{deep}'/>{}!", again("1")));
+    let run = move || exceeds(&stylesheet, Limits { depth: 300, ..Limits::default() }, "deeper");
+    std::thread::Builder::new().stack_size(2 << 20).spawn(run).unwrap().join().unwrap();
+}

@@ -75,3 +75,42 @@ fn a_missing_document_is_a_warning_and_a_forbidden_or_broken_one_an_error() {
     assert_eq!(run("../a").unwrap_err().to_string(), "main:2:23: `../a` cannot be loaded: it is outside the folder");
     assert!(run("broken").unwrap_err().message.contains("broken:1:4"));
 }
+
+#[test]
+fn a_computed_expression_sees_the_variable_of_the_highest_precedence() {
+    let body = "<x:value-of select=\"d:evaluate('$v')\" xmlns:d='http://exslt.org/dynamic'/>";
+    let main = format!("<x:import href='a'/><x:variable name='v' select='1'/>{}", rule(body));
+    assert_eq!(
+        apply(&compile_all(&[("main", &main), ("a", "<x:variable name='v' select='2'/>")]).unwrap(), "<r/>"),
+        "1"
+    );
+}
+
+#[test]
+fn a_document_follows_its_dtd() {
+    let main = sheet(&rule("<x:value-of select=\"document('data')/d/@a\"/>"));
+    let folder = Folder::with(&[("main", &main), ("data", "<!DOCTYPE d SYSTEM 'dtd'><d/>")]);
+    let stylesheet = Stylesheet::compile("main", folder.clone()).unwrap();
+    let (result, warnings) = attempt(&stylesheet, "<r/>", Limits::default()).unwrap();
+    assert!(result.is_empty() && warnings[0].contains("data:1:1: a part of the DTD is left out"), "{warnings:?}");
+    for value in ["old", "new"] {
+        folder.write("dtd", &format!("<!ATTLIST d a CDATA '{value}'>"));
+        assert_eq!(apply(&stylesheet, "<r/>"), value);
+    }
+}
+
+#[test]
+fn documents_are_dropped_when_too_many_are_kept() {
+    let folder = Folder::with(&[("main", &sheet(&rule("<x:value-of select='string-length(document(r))'/>")))]);
+    let sizes = HashMap::from([("a", 300_000), ("b", 300_001), ("c", 500_000), ("huge", 2_000_000)]);
+    sizes.iter().for_each(|(name, size)| folder.write(name, &format!("<d>{}</d>", "-".repeat(*size))));
+    let stylesheet = Stylesheet::compile("main", folder.clone()).unwrap();
+    let is_read = |name: &str| {
+        let before = folder.reads.load(Ordering::Relaxed);
+        assert_eq!(apply(&stylesheet, &format!("<r>{name}</r>")), sizes[name].to_string());
+        folder.reads.load(Ordering::Relaxed) > before
+    };
+    assert_eq!(["a", "b", "a", "b"].map(is_read), [true, true, false, false]);
+    assert_eq!(["huge", "huge", "a"].map(is_read), [true, true, false]);
+    assert_eq!(["c", "c", "a", "c"].map(is_read), [true, false, true, false]);
+}

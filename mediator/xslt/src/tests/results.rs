@@ -206,3 +206,10 @@ fn threads_share_a_stylesheet() {
         }
     });
 }
+
+#[test]
+fn a_function_can_recurse_in_the_middle_of_a_concatenation() {
+    let function = "<func:function name='my:f'><x:param name='n'/>\
+        <x:if test='$n'><func:result select='concat($n, my:f($n - 1), -$n)'/></x:if></func:function>";
+    check(&(function.to_owned() + &rule("<x:value-of select='my:f(3)'/>")), "<r/>", "321-1-2-3");
+}

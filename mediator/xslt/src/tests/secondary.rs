@@ -50,3 +50,10 @@ fn pages_have_none() {
     let error = attempt(&compile(&rule(&document("href='a'", ""))), "<r/>", Limits::default()).unwrap_err();
     assert!(error.message.contains("`exsl:document` is not available in pages"), "{error}");
 }
+
+#[test]
+fn a_result_declares_the_namespaces_of_the_elements_around_it() {
+    let body = format!("<a xmlns:p='urn:p'>{}</a>", document("href='b' omit-xml-declaration='yes'", "<b t='p:x'/>"));
+    let results = transform(&rule(&body), 1000).unwrap();
+    assert_eq!(results.secondary[0].bytes, b"<b xmlns:p=\"urn:p\" t=\"p:x\"/>");
+}
