@@ -67,6 +67,18 @@ impl Runtime {
         Ok(())
     }
 
+    /// For a start, which has no earlier version of the app to keep such a page from.
+    pub(crate) async fn warn_of_missing_pages(self: Arc<Self>) {
+        let (app, in_use) = (self.app(), self.pages_in_use().await);
+        let in_use = in_use.inspect_err(|error| tracing::warn!("cannot tell which pages instances need: {error}"));
+        for (path, count) in in_use.into_iter().flatten().filter(|(path, _)| !app.pages.contains_key(path)) {
+            tracing::warn!(
+                "pages/{path} is missing, but unfinished instances name it ({count}). The results that it would take \
+                 fail until it is put back"
+            );
+        }
+    }
+
     /// The pages that the scripts of unfinished instances name, each with the number of those instances.
     async fn pages_in_use(&self) -> Result<BTreeMap<String, i64>, Error> {
         let mut pages = BTreeMap::new();

@@ -44,6 +44,7 @@ impl Runtime {
                 Err(error) => return Err(error.for_log()),
             }
         }
+        catching_up.spawn(runtime.clone().warn_of_missing_pages());
         for Held { wftype, wfid, .. } in held {
             let runtime = runtime.clone();
             catching_up.spawn(async move { drop(runtime.turn(&InstanceKey::new(wftype, wfid)).await) });

@@ -154,6 +154,16 @@ fn a_removed_page_still_takes_the_results_that_need_it(setup: Setup) {
     assert_eq!(notes(&server), ["1|kept|plain"]);
 }
 
+#[test]
+fn a_start_warns_of_a_missing_page_that_instances_need() {
+    let server = under_review(refunds::app(Setup::SQLITE));
+    server.kill();
+    fs::remove_file(server.app().path().join("pages/review.xsql")).unwrap();
+    server.app().clone().workflow("process Other() { end; }");
+    server.restart();
+    server.wait_for_log("pages/review.xsql is missing, but unfinished instances name it (1)");
+}
+
 fn sheet(content: &str) -> String {
     format!("<xsl:stylesheet version='1.0' xmlns:xsl='http://www.w3.org/1999/XSL/Transform'>{content}</xsl:stylesheet>")
 }
