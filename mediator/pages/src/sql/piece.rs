@@ -130,6 +130,9 @@ fn bare(parameter: Parameter, at: &Around, clauses: &Clauses, cast: Cast) -> Res
 
 impl Sql {
     fn note(&mut self, at: &Around, clauses: &Clauses, only_reads: bool) -> Result<(), SqlError> {
+        if at.starts_placeholder() {
+            return Err(token::own_placeholder());
+        }
         self.refuses_limit |= clauses.is_outermost() && at.is(0, ENDINGS);
         if at.token().kind == Kind::QuotedName && clauses.ends_selected_item(at) {
             self.quoted_labels.push(at.token().name().into_owned());

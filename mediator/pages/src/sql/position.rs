@@ -215,6 +215,22 @@ impl<'a> Around<'a> {
         self.token().is("?") && !before_value && !self.is(1, "?")
     }
 
+    /// The `:` of Oracle's `:name` or `:1`, as opposed to one in `a::text`, `a[1:n]` or `json_object(k:v)`.
+    pub fn starts_placeholder(&self) -> bool {
+        let token = self.token();
+        let is_name = |next: &Token| matches!(next.kind, Kind::Word | Kind::Number) && next.start == token.end();
+        let ends_operand = |previous: &Token| match previous.kind {
+            Kind::Word => previous.end() == token.start,
+            Kind::Symbol => previous.is(") ] :"),
+            _ => true,
+        };
+        let count = |bracket| self.tokens[..self.index].iter().filter(|token| token.is(bracket)).count();
+        token.is(":")
+            && self.get(1).is_some_and(is_name)
+            && !self.get(-1).is_some_and(ends_operand)
+            && count("[") == count("]")
+    }
+
     pub fn cast(&self, only_reads: bool) -> Cast {
         let tests_null = self.is(1, "isnull notnull")
             || self.is(1, "is") && (self.is(2, "null") || self.is(2, "not") && self.is(3, "null"));

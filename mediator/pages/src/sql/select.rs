@@ -47,6 +47,7 @@ pub(super) struct Label {
 
 impl Select {
     pub fn with_cursors(tokens: &[Token]) -> Result<Option<Self>, SqlError> {
+        (0..tokens.len()).try_for_each(|index| refuse_without_select(&Around { tokens, index }))?;
         let starts: Vec<_> = (0..tokens.len()).filter(|&index| starts_cursor(tokens, index)).collect();
         let Some(&first) = starts.first() else { return Ok(None) };
         let misplaced = |index: usize| {
@@ -125,6 +126,16 @@ impl Item {
 fn starts_cursor(tokens: &[Token], index: usize) -> bool {
     let at = Around { tokens, index };
     at.is(0, "cursor") && at.is(1, "(") && at.is(2, "select with")
+}
+
+/// Only a select list tells the names of a cursor's columns.
+fn refuse_without_select(at: &Around) -> Result<(), SqlError> {
+    let is_other_query = at.is(2, "values table") || at.is(2, "(") && at.is(3, "select with values table");
+    if at.is(0, "cursor") && at.is(1, "(") && is_other_query {
+        let hint = "write cursor(select * from (…) as t)";
+        return Err(SqlError::new("the query of a CURSOR must start with SELECT or WITH", hint).at(at.token()));
+    }
+    Ok(())
 }
 
 /// The tokens of the range that are in no brackets.

@@ -181,11 +181,15 @@ fn dollar_quoted(rest: &str) -> Result<(Kind<'_>, usize), SqlError> {
     let after_tag = rest[1..].trim_start_matches(is_word_character);
     let Some(body) = after_tag.strip_prefix('$').filter(|_| !rest[1..].starts_with(|c: char| c.is_ascii_digit()))
     else {
-        return Err(SqlError::new("the database's own placeholders get no value", "write {@name}"));
+        return Err(own_placeholder());
     };
     let delimiter = &rest[..rest.len() - body.len()];
     let end = body.find(delimiter).ok_or_else(|| never_closed("quote"))?;
     Ok((string(body[..end].into()), end + 2 * delimiter.len()))
+}
+
+pub(super) fn own_placeholder() -> SqlError {
+    SqlError::new("the database's own placeholders get no value", "write {@name}, or `?` and bind-params=\"name\"")
 }
 
 fn never_closed(what: &str) -> SqlError {

@@ -152,7 +152,11 @@ fn sql_that_is_not_one_query_of_values_is_refused() {
         ("select cursor(select a, b + c from t) as d", "b + c", "needs a name"),
         ("select * from (select cursor(select a) as b) t", "cursor", "outermost"),
         ("select cursor(select a) as b union select 1", "cursor", "without UNION"),
+        ("select cursor(values (1)) as a", "cursor", "must start with SELECT"),
+        ("select cursor(select cursor((select 1 as a) union select 2) b) c", "cursor((", "must start with SELECT"),
         ("select $1", "$1", "placeholders"),
+        ("select a[1] from t where id=:id", ":id", "placeholders"),
+        ("select a from t limit :1", ":1", "placeholders"),
         ("select ?", "?", "no name for this"),
         ("select {@m:role}", "{@m:role", "reserved"),
         ("select {@a", "{@a", "never closed"),
@@ -173,6 +177,7 @@ fn values_are_allowed_wherever_an_expression_is() {
         "select a from t join u on t.a = {@p} and u.b in ({@q}, {@r}) order by a limit {@skip}, {@max}",
         "select tags ? 'a', tags ?| array['{@b}'], {@p}::int, a[{@i}] from t for update;;",
         "(select ';', \"a;b\", $x$ ; ' $x$) union select 1 -- ; {@not a name",
+        "select a::text, a ::text, a[1:n], a[:n], a[f(m) :n], [x :y], json_object(k:v, 'k' :v), f(a:=1), ':b' from t",
         "select sum(a) over (order by b rows {@n} preceding), {@p} from t",
     ] {
         compile(&with_sql(sql)).unwrap_or_else(|errors| panic!("{sql}: {errors:?}"));
