@@ -43,6 +43,19 @@ macro_rules! on_each_database {
     )+};
 }
 
+/// Makes four tests of each named `fn(Setup)`: those of [`on_each_database`], and both again with a shared library.
+#[macro_export]
+macro_rules! on_each_plugin {
+    ($($test:ident),+ $(,)?) => {$(
+        $crate::on_setups!($test:
+            sqlite(Sqlite, Linked, Sqlite),
+            sqlite_loaded(Sqlite, Loaded, Sqlite),
+            postgres(Postgres, Linked, Postgres),
+            postgres_loaded(Postgres, Loaded, Postgres)
+        );
+    )+};
+}
+
 /// Makes eight tests of each named `fn(Setup)`, called `SOURCE_PLUGIN_on_REPOSITORY`.
 #[macro_export]
 macro_rules! on_each_setup {

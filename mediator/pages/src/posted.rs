@@ -20,9 +20,12 @@ pub(crate) fn consumes(writes: &[&Write], element: &Element) -> Result<bool, Pag
     if is_row(element) {
         return refuse_untaken(&actions, [element].into_iter(), None).map(|()| true);
     }
-    let holder = holder_of_rows(element);
+    let holder = holder_of_rows(element, is_row);
     match stray(holder, is_row) {
-        None => refuse_untaken(&actions, holder.elements(), None).map(|()| true),
+        None => {
+            actions.iter().try_for_each(|action| action.layout.refuse_outer_attributes(element))?;
+            refuse_untaken(&actions, holder.elements(), None).map(|()| true)
+        }
         Some(stray) if looks_like_rows(holder, is_row) || actions.iter().any(|action| action.names(element)) => {
             let (name, row) = (&holder.name.local, &first.layout.row);
             Err(PageError::Invalid(format!(
@@ -56,7 +59,7 @@ pub(crate) fn refuse_untaken<'e>(
                 .find(|name| !actions().any(|action| action.takes(name, parameters)))
                 .map(|name| format!("the attribute `{name:.80}`")),
         };
-        let lost = || actions().find_map(|it| row.elements().find_map(|child| it.layout.lost_attribute(child)));
+        let lost = || actions().find_map(|it| it.layout.lost_attribute(row));
         if let Some(untaken) = untaken.or_else(lost) {
             let number = index + 1;
             let message = format!("row {number} holds {untaken}, which is not among the columns that the page writes");

@@ -9,6 +9,7 @@ use mediator_xml::Files;
 use mediator_xslt::Limits;
 
 use crate::action::setter::SharedNames;
+use crate::action::write::PrintedAttributes;
 use crate::page::Page;
 use crate::stylesheet::Sheet;
 
@@ -29,10 +30,12 @@ pub struct Surroundings {
 pub type ByPath<T> = BTreeMap<String, Option<T>>;
 
 pub fn compile_pages(texts: &ByPath<String>, surroundings: &Surroundings) -> (ByPath<Arc<Page>>, Vec<Diagnostic>) {
+    let parsed: Vec<_> = texts.values().flatten().filter_map(|text| mediator_xml::parse(text).ok()).collect();
     let site = Site {
         surroundings,
         texts,
-        names: SharedNames::of_pages(texts.values().flatten()),
+        names: SharedNames::of_pages(&parsed),
+        printed: Arc::new(PrintedAttributes::of_pages(&parsed)),
         pages: RefCell::default(),
         under_way: RefCell::default(),
         sheets: RefCell::default(),
@@ -48,6 +51,7 @@ pub(crate) struct Site<'a> {
     pub surroundings: &'a Surroundings,
     texts: &'a ByPath<String>,
     pub names: SharedNames,
+    pub printed: Arc<PrintedAttributes>,
     pages: RefCell<ByPath<Arc<Page>>>,
     /// Each of these pages includes the next.
     under_way: RefCell<Vec<String>>,

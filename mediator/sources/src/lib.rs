@@ -4,6 +4,7 @@
 //! one of the rest. Only `plugin` touches the C table.
 
 mod action;
+mod catalog;
 mod collection;
 mod dialect;
 mod error;
@@ -29,7 +30,9 @@ pub use dialect::{Dialect, Family};
 pub use error::{CommitError, ErrorKind, SourceError};
 pub use journal::Journal;
 pub use plugin::{LINKED_PLUGINS, linked_plugin_options};
-pub use row::{Change, DateReader, RowWrite, find_name, is_null, write_rows};
+pub use row::{
+    Change, DateReader, RowWrite, describe_attribute, find_name, holds_data, is_null, unstored_attribute, write_rows,
+};
 pub use settings::{PluginChoice, SourceSettings};
 pub use source::Source;
 pub use stream::Rows;

@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use crate::nested::Field;
+use crate::nested::Structure;
 use crate::plugin::{OpenSource, Operation, Reply, Request, Scope};
 use crate::pool::{self, Lease, Pool, Purpose, lock};
 use crate::weights::{Weight, Weights};
@@ -20,7 +20,7 @@ pub(crate) struct Inner {
     settings: SourceSettings,
     weights: Weights,
     tables: Mutex<HashMap<String, Arc<Table>>>,
-    pub types: Mutex<HashMap<u32, Field>>,
+    pub types: Mutex<HashMap<u32, Structure>>,
 }
 
 impl Source {

@@ -13,6 +13,7 @@ on_each_database!(
     the_stand_in_is_never_written_over_the_original,
     generated_columns_are_compared,
     an_attribute_of_a_value_is_not_dropped,
+    what_stands_around_rows_is_not_dropped,
     a_form_is_a_row,
     a_field_replaces_its_namesake_in_the_address,
     repeated_fields_are_rows,
@@ -160,6 +161,7 @@ fn an_attribute_of_a_value_is_not_dropped(setup: Setup) {
         ("insert", "<qty unit='dozen'>2</qty>", "unit=\"dozen\" on <qty>"),
         ("update", "<name NULL='yes'/>", "NULL=\"yes\" on <name>"),
         ("nested", "<stock><qty unit='dozen'>2</qty></stock>", "on <qty>"),
+        ("insert", "<qty xmlns:u='urn:u' u:unit='dozen'>2</qty>", "unit=\"dozen\" on <qty>"),
         ("nested", "<stock at='Oslo'><qty>2</qty></stock>", "on <stock>"),
     ] {
         post(&server, page, &format!("<row><id>4</id>{value}</row>")).expect(422).mentions(named);
@@ -167,6 +169,30 @@ fn an_attribute_of_a_value_is_not_dropped(setup: Setup) {
     let marked = format!("<row {XSI}><id xsi:nil='false'>4</id><name NULL='N'>a</name><qty NULL='Y'/></row>");
     assert_eq!(counts(post(&server, "insert", &marked)), ["1"]);
     assert_eq!(items(&server)[3..], ["4|a|NULL|NULL"]);
+}
+
+fn what_stands_around_rows_is_not_dropped(setup: Setup) {
+    let server = app(setup)
+        .page("out", "edition='2'", "<xsql:query>select id + 3 as id from items where id = 1</xsql:query>")
+        .page("param", PUBLIC, "<xsql:insert-param table='items' name='xml'/>")
+        .page("documents", PUBLIC, "<xsql:insert-request table='items' row-element='document'/>")
+        .serve();
+    let row = "<ROW><id>4</id></ROW>";
+    for (document, named) in [
+        (format!("<ROWSET unit='dozen'>{row}</ROWSET>"), "unit=\"dozen\" on <ROWSET>"),
+        (format!("<page><ROWSET edition='2'>{row}</ROWSET></page>"), "on <ROWSET>"),
+        (format!("<page edition='3'><ROWSET>{row}</ROWSET></page>"), "on <page>"),
+        ("<ROW xml:lang='no'><id>4</id></ROW>".to_owned(), "on <ROW>"),
+    ] {
+        post(&server, "insert", &document).expect(422).mentions(named);
+        submit(&server, "param", &format!("xml={}", encoded(&document))).expect(422).mentions(named);
+    }
+    assert_eq!(counts(post(&server, "insert", &server.admin().get("/out.xsql").expect(200).body)), ["1"]);
+    let located = format!("<all {XSI} xsi:noNamespaceSchemaLocation='a.xsd'><document><id>5</id></document></all>");
+    assert_eq!(counts(post(&server, "documents", &located)), ["1"]);
+    let section = |id| format!("<business-data><row><id>{id}</id></row></business-data>");
+    assert_eq!(counts(post(&server, "insert", &format!("<activity>{}{}</activity>", section(6), section(7)))), ["2"]);
+    assert_eq!(server.db().rows("select id from items where id > 3 order by id"), ["4", "5", "6", "7"]);
 }
 
 fn a_form_is_a_row(setup: Setup) {

@@ -238,6 +238,22 @@ fn no_client_stands_in_for_the_session() {
 }
 
 #[test]
+fn a_copy_that_the_page_guards_is_the_sessions_alone() {
+    let copy = "<xsql:set-session-param name='p' value='{@p}'/>";
+    for (attributes, actions) in [
+        ("", format!("<xsql:if-param name='word' equals='sesame'>{copy}</xsql:if-param>")),
+        ("", format!("<xsql:set-page-param name='p'>select 'ada'</xsql:set-page-param>{copy}")),
+        ("m:roles='admin'", copy.to_owned()),
+    ] {
+        let server = app(Setup::SQLITE).page("enter", attributes, &actions).page("show", "", SHOW).serve();
+        assert_eq!(server.admin().get("/show.xsql?p=root").expect(200).text("p"), "", "{actions}");
+        let cookie = cookie_of(&server.admin().get("/enter.xsql?p=ada&word=sesame").expect(200));
+        let shown = server.admin().request("GET", "/show.xsql?p=root").header("Cookie", &cookie).send();
+        assert_eq!(shown.expect(200).text("p"), "ada");
+    }
+}
+
+#[test]
 fn a_setter_sees_the_clients_value_of_its_own_name() {
     let look_up = "<xsql:set-session-param name='p' ignore-empty-value='yes'>
         select name from customers where name = '{@p}' and phone = '{@phone}'</xsql:set-session-param>";

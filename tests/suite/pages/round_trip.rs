@@ -1,11 +1,12 @@
 //! What a page prints goes back in, and compares equal.
 
 use fastrand::Rng;
-use mediator_tests::{App, Database, Kind, Server, Setup, on_each_database};
+use mediator_tests::{App, Database, Kind, Server, Setup, on_each_database, on_each_plugin};
 
 use super::changing::{PUBLIC, counts, post};
 
-on_each_database!(random_rows_come_back_equal, every_layout_comes_back_equal);
+on_each_plugin!(random_rows_come_back_equal);
+on_each_database!(every_layout_comes_back_equal);
 
 /// Serves `out`, which prints the table `original`, and `insert`, `update` and `delete`, which write to `copy`.
 fn serve(app: App, columns: &str, (sql, reading): (&str, &str), writing: &str) -> Server {
@@ -270,10 +271,25 @@ fn postgres_refuses_nested_values_that_do_not_fit() {
         ("<home><main>true</main><MAIN>false</MAIN></home>", "more than once"),
         ("<home>Oslo<main>true</main></home>", "holds text"),
         ("<home><main><a/></main></home>", "holds elements"),
+        ("<home><main since='May'>true</main></home>", "since=\"May\" on <main>"),
+        ("<grid><row><item unit='m'>1</item></row></grid>", "unit=\"m\" on <item>"),
+        ("<grid><row NULL='Y'><item>1</item></row></grid>", "marked as NULL"),
         ("<grid><item>1\",\"2</item></grid>", "row 1, column grid"),
     ] {
         post(&server, "insert", &format!("<row><id>1</id>{cell}</row>")).expect(422).mentions(named);
     }
+}
+
+#[test]
+fn a_value_is_read_the_same_whatever_else_is_posted() {
+    let by_home = "<xsql:delete-request table='copy' key-columns='home'/>";
+    let app =
+        App::new(Setup::POSTGRES).sql("create type pair as (a integer, b integer)").page("by_home", PUBLIC, by_home);
+    let server = serve(app, "id integer, markup xml, home pair", ALL, "");
+    post(&server, "insert", "<row><id>1</id><markup>a &amp;amp; b</markup></row>").expect(200);
+    assert_eq!(server.db().row("select markup from copy"), "a &amp;amp; b");
+    post(&server, "update", "<row><id>1</id><home>(1,2)</home></row>").expect(200);
+    assert_eq!(counts(post(&server, "by_home", "<row><home>(1,2)</home></row>")), ["1"]);
 }
 
 #[test]

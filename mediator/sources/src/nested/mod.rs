@@ -1,7 +1,7 @@
 //! Values that have parts: PostgreSQL's composites and arrays, and rows that a query packs into one value.
 
-mod catalog;
 mod pack;
+mod structure;
 mod text;
 
 pub use self::pack::Packed;

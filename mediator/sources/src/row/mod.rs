@@ -4,7 +4,7 @@ mod table;
 mod value;
 mod write;
 
-use mediator_xml::{Element, Node, ScalarType, Shape, unescape_name};
+use mediator_xml::{Attribute, Element, Node, ScalarType, Shape, XML, XSI, unescape_name};
 
 pub(crate) use self::table::{after_failure, plan};
 pub(crate) use self::value::{from_column, to_column};
@@ -98,6 +98,26 @@ fn misfit(column: &str, expected: &str, text: &str) -> String {
 /// Whether the element is marked as NULL in one of the ways that XSQL's releases have written.
 pub fn is_null(element: &Element) -> bool {
     element.is_nil() || matches!(element.attribute("NULL"), Some("Y" | "y" | "TRUE" | "true"))
+}
+
+/// Whether the attribute says something of the data, and not just how to read or validate the document.
+pub fn holds_data(attribute: &Attribute) -> bool {
+    attribute.name.namespace.as_deref() != Some(XSI) && !attribute.name.is("space", Some(XML))
+}
+
+/// As a message names it.
+pub fn describe_attribute(element: &Element, attribute: &Attribute) -> String {
+    format!("{:.80}=\"{:.40}\" on <{:.80}>", attribute.name.local, attribute.value, element.name.local)
+}
+
+/// Describes an attribute of a value's element that is more than a mark of NULL. No column has room for it.
+pub fn unstored_attribute(element: &Element) -> Option<String> {
+    let tells_null = |attribute: &Attribute| {
+        attribute.name.is("NULL", None)
+            && (is_null(element) || matches!(&*attribute.value, "N" | "n" | "FALSE" | "false"))
+    };
+    let lost = element.attributes.iter().find(|attribute| holds_data(attribute) && !tells_null(attribute))?;
+    Some(describe_attribute(element, lost))
 }
 
 /// `overriding` is a clause that stands before VALUES, or nothing.

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use mediator_xml::roxmltree::{Document, Node};
+
 use super::written_names;
-use crate::XSQL;
 use crate::parameter::split_brackets;
+use crate::{MEDIATOR, XSQL};
 
 #[derive(Default)]
 pub(crate) struct SharedNames {
@@ -14,16 +16,18 @@ pub(crate) struct SharedNames {
 }
 
 impl SharedNames {
-    pub fn of_pages<'a>(texts: impl Iterator<Item = &'a String>) -> Self {
+    pub fn of_pages(pages: &[Document]) -> Self {
         let mut shared = Self::default();
         let mut chosen_by_clients = BTreeSet::new();
-        for page in texts.filter_map(|text| mediator_xml::parse(text).ok()) {
+        for page in pages {
+            let mut is_guarded = page.root_element().has_attribute((MEDIATOR, "roles"));
             for action in page.descendants().filter(|node| node.tag_name().namespace() == Some(XSQL)) {
+                is_guarded |= may_guard(action);
                 for name in written_names(action).into_iter().map(|written| split_brackets(written).0) {
                     let is_copied = action.attribute("value").is_some_and(|value| is_just(name, value));
                     let names = match action.tag_name().name() {
                         "set-cookie" => &mut shared.cookies,
-                        "set-session-param" if is_copied => &mut chosen_by_clients,
+                        "set-session-param" if is_copied && !is_guarded => &mut chosen_by_clients,
                         "set-session-param" => &mut shared.trusted,
                         _ => break,
                     };
@@ -34,6 +38,12 @@ impl SharedNames {
         shared.trusted.retain(|name| !chosen_by_clients.contains(name));
         shared
     }
+}
+
+/// Whether the action can decide what a later setter copies, or whether it does, as a check of a password would.
+fn may_guard(action: Node) -> bool {
+    !(["set-session-param", "set-cookie", "set-stylesheet-param"].contains(&action.tag_name().name())
+        && action.has_attribute("value"))
 }
 
 /// Whether `value` is `{@name}` or `{@name[]}`.

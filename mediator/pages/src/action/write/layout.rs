@@ -1,16 +1,16 @@
 //! Where the rows are in a document, and their values in a row: the reverse of how a query lays them out.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use mediator_sources::{find_name, is_null};
+use mediator_sources::{describe_attribute, find_name, holds_data, is_null, unstored_attribute};
 use mediator_xml::{Element, Node, escape_name, roxmltree, unescape_name};
 
+use super::wrappers::{PrintedAttributes, holder_of_rows, wrappers};
 use crate::MEDIATOR;
 use crate::compile::Compiler;
 use crate::nest::{self, Group, Member};
 use crate::run::PageError;
-
-const XML_SCHEMA: &str = "http://www.w3.org/2001/XMLSchema";
 
 #[derive(Debug)]
 pub(crate) struct Layout {
@@ -19,6 +19,7 @@ pub(crate) struct Layout {
     id_attribute: String,
     /// Each is a group.
     nest: Vec<Member>,
+    printed: Arc<PrintedAttributes>,
 }
 
 impl Layout {
@@ -35,21 +36,35 @@ impl Layout {
             compiler.error(action.range().start, message, "write the name that each posted row has");
         }
         let id_attribute = compiler.optional(action, "id-attribute").unwrap_or_else(|| "num".to_owned());
-        Self { row, id_attribute, nest: nest.into_iter().flatten().map(Member::Group).collect() }
+        let nest = nest.into_iter().flatten().map(Member::Group).collect();
+        Self { row, id_attribute, nest, printed: compiler.site.printed.clone() }
     }
 
     pub fn is_row(&self, element: &Element) -> bool {
         element.name.local.eq_ignore_ascii_case(&self.row)
     }
 
+    fn holder<'e>(&self, document: &'e Element) -> &'e Element {
+        holder_of_rows(document, |element| self.is_row(element))
+    }
+
+    /// Refuses an attribute of an element around the rows, unless it is a page's own text.
+    pub fn refuse_outer_attributes(&self, document: &Element) -> Result<(), PageError> {
+        let mut around = wrappers(document, |element| self.is_row(element)).filter(|element| !self.is_row(element));
+        match around.find_map(|element| self.printed.other_than(element)) {
+            Some(attribute) => Err(PageError::Invalid(format!("nothing would store {attribute}; put it in each row"))),
+            None => Ok(()),
+        }
+    }
+
     pub fn rows<'e>(&self, document: &'e Element) -> impl Iterator<Item = &'e Element> {
-        let holder = (!self.is_row(document)).then(|| holder_of_rows(document));
+        let holder = (!self.is_row(document)).then(|| self.holder(document));
         let only = holder.is_none().then_some(document);
         holder.into_iter().flat_map(Element::elements).chain(only).filter(|element| self.is_row(element))
     }
 
     pub fn require_rows(&self, document: &Element, what: &str) -> Result<(), PageError> {
-        match stray(holder_of_rows(document), |child| self.is_row(child)).filter(|_| !self.is_row(document)) {
+        match stray(self.holder(document), |child| self.is_row(child)).filter(|_| !self.is_row(document)) {
             Some(stray) => Err(PageError::Invalid(format!(
                 "{what} holds {stray}, but must hold nothing but rows, each a <{}>",
                 self.row
@@ -77,9 +92,11 @@ impl Layout {
         }
     }
 
-    /// Describes an attribute of this child of a row, or of a column in its group, that no column would store.
-    pub fn lost_attribute(&self, child: &Element) -> Option<String> {
-        lost_attribute(&self.nest, child)
+    /// Describes an attribute of the row, or of a value or group in it, that no column would store.
+    pub fn lost_attribute(&self, row: &Element) -> Option<String> {
+        let own = row.attributes.iter().find(|it| it.name.namespace.is_some() && holds_data(it));
+        own.map(|attribute| describe_attribute(row, attribute))
+            .or_else(|| row.elements().find_map(|child| lost_attribute(&self.nest, child)))
     }
 
     /// The rows with one child for each column.
@@ -121,13 +138,10 @@ fn member_of<'m>(members: &'m [Member], element: &Element) -> Option<&'m Member>
 }
 
 fn lost_attribute(members: &[Member], element: &Element) -> Option<String> {
-    let tells_null = |value: &str| is_null(element) || matches!(value, "N" | "n" | "FALSE" | "false");
-    let mut plain = element.attributes.iter().filter(|it| it.name.namespace.is_none());
-    if let Some(lost) = plain.find(|it| it.name.local != "NULL" || !tells_null(&it.value)) {
-        return Some(format!("{:.80}=\"{:.40}\" on <{:.80}>", lost.name.local, lost.value, element.name.local));
-    }
-    let Member::Group(group) = member_of(members, element)? else { return None };
-    element.elements().find_map(|child| lost_attribute(&group.members, child))
+    unstored_attribute(element).or_else(|| {
+        let Member::Group(group) = member_of(members, element)? else { return None };
+        element.elements().find_map(|child| lost_attribute(&group.members, child))
+    })
 }
 
 fn ungroup(member: &Member, element: &Element, columns: &mut Vec<Element>) -> Result<(), String> {
@@ -152,20 +166,6 @@ fn push_nulls(members: &[Member], columns: &mut Vec<Element>) {
             Member::Group(group) => push_nulls(&group.members, columns),
         }
     }
-}
-
-/// Passes through what a page prints around a rowset: its own root, and the `DOCUMENT` of `include-schema`.
-pub(crate) fn holder_of_rows(document: &Element) -> &Element {
-    let is_schema = |element: &Element| element.name.is("schema", Some(XML_SCHEMA));
-    let is_wrapper =
-        |element: &Element| ["rowset", "document"].iter().any(|it| element.name.local.eq_ignore_ascii_case(it));
-    let mut children = document.elements();
-    let inner = match (children.next(), children.next(), children.next()) {
-        (Some(schema), Some(rowset), None) if is_schema(schema) => rowset,
-        (Some(only), None, _) if is_wrapper(only) => only,
-        _ => return document,
-    };
-    if stray(document, |_| true).is_some() { document } else { holder_of_rows(inner) }
 }
 
 /// Describes the first child that is neither `expected` nor space.

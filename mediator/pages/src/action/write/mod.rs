@@ -5,6 +5,7 @@ mod dml;
 mod form;
 mod layout;
 mod rows;
+mod wrappers;
 
 use mediator_diagnostic::Diagnostic;
 use mediator_xml::roxmltree::Node;
@@ -14,8 +15,9 @@ use crate::compile::{Compiler, plain_attribute};
 use crate::needs::Needs;
 use crate::run::{PageError, Run};
 
-pub(crate) use self::layout::{holder_of_rows, stray};
+pub(crate) use self::layout::stray;
 pub(crate) use self::rows::Rows;
+pub(crate) use self::wrappers::{PrintedAttributes, holder_of_rows};
 
 #[derive(Debug)]
 pub(crate) enum Write {

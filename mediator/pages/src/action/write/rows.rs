@@ -13,8 +13,9 @@ use crate::action::push_status;
 use crate::compile::Compiler;
 use crate::parameter::{Choice, Parameter, Parameters};
 use crate::rowset::TagCase;
-use crate::run::{PageError, Posted, Run, is_activity};
+use crate::run::{PageError, Posted, Run};
 use crate::transform::Transform;
+use crate::uptake::business_data;
 use crate::{MEDIATOR, posted};
 
 pub(super) const ATTRIBUTES: &[&str] = &[
@@ -143,11 +144,8 @@ impl Rows {
         Ok(Some(documents))
     }
 
-    /// A plain document counts as the one child of `business-data`.
     fn sections<'e>(&self, posted: &'e Element) -> impl Iterator<Item = &'e Element> {
-        let business_data = posted.child("business-data").filter(|_| is_activity(posted));
-        let plain = Some(posted).filter(|_| !is_activity(posted));
-        business_data.into_iter().flat_map(Element::elements).chain(plain).filter(|it| self.takes_from(it))
+        business_data(posted).into_iter().filter(|it| self.takes_from(it))
     }
 
     async fn of_parameter<'a>(
@@ -164,6 +162,7 @@ impl Rows {
             Some(transform) => Ok(Some(vec![self.transformed(run, transform, text).await?])),
             None => {
                 self.layout.require_rows(&document, &format!("the parameter `{name}`"))?;
+                self.layout.refuse_outer_attributes(&document)?;
                 posted::refuse_untaken(&[self], self.layout.rows(&document), Some(&run.parameters))?;
                 Ok(Some(vec![Cow::Owned(document)]))
             }

@@ -2,9 +2,9 @@
 
 use mediator_xml::Element;
 
-use super::catalog::Type;
 use super::literal;
 use super::target::Target;
+use crate::catalog::Type;
 use crate::row::value::is_endless;
 use crate::row::{holds_elements, is_null, misfit, to_column};
 use crate::{ColumnKind, Family, Param};

@@ -2,8 +2,8 @@
 
 use mediator_xml::Element;
 
-use super::catalog::Catalog;
 use super::target::{Target, Value};
+use crate::catalog::Type;
 use crate::row::after_failure;
 use crate::{ColumnKind, ErrorKind, Family, Param, SourceError, Statement, Transaction};
 
@@ -45,10 +45,11 @@ async fn column_at_fault(target: &Target<'_>, values: &[Value<'_>], message: &st
 /// PostgreSQL does not say whose value is too long or too large, so each is tried alone. Unlike a cast,
 /// `json_to_record` refuses what an insert refuses.
 async fn first_refused(target: &Target<'_>, values: &[Value<'_>]) -> Option<usize> {
-    let catalog = Catalog::read(target.source.stream(Catalog::query(&target.table)).await.ok()?).await.ok()?;
+    let rows = target.source.stream(Type::query_of_row(&target.table)).await.ok()?;
+    let row_type = Type::of_row(&target.source, rows).await.ok()??;
     for value in values {
         let Param::Column(text, _) = &value.param else { continue };
-        let declared = &catalog.column(target.name(value.column))?.declared;
+        let declared = &row_type.attribute(target.name(value.column))?.declared;
         let sql = match declared.as_str() {
             "json" | "jsonb" => format!("SELECT CAST(CAST($1 AS text) AS {declared}) IS NULL"),
             _ => format!(

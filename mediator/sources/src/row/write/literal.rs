@@ -3,10 +3,10 @@
 use mediator_xml::{Element, Node, Writer, unescape_name};
 
 use super::bind::{blank, is_marked_null, scalar};
-use super::catalog::Type;
 use super::target::Target;
+use crate::catalog::{Attribute, Type};
 use crate::nested::quoted;
-use crate::row::{find_name, holds_elements};
+use crate::row::{find_name, holds_elements, is_null, unstored_attribute};
 use crate::{ColumnKind, Param};
 
 /// `None` is NULL.
@@ -24,7 +24,7 @@ pub(super) fn of(target: &Target, of_type: &Type, element: &Element) -> Result<O
         Type::Xml => Ok(Some(markup(&element.children))),
         // It is written as PostgreSQL does, as in `{1,2}`.
         _ if !is_nested && !is_blank => Ok(Some(text.into_owned())),
-        Type::Array { item, delimiter } => array(target, item, delimiter, element).map(Some),
+        Type::Array { item, delimiter } => array(target, item, *delimiter, element).map(Some),
         Type::Composite(fields) => composite(target, fields, element).map(Some),
     }
 }
@@ -63,18 +63,18 @@ fn keeping_the_instant(text: String, has_zone: bool) -> Result<String, String> {
     }
 }
 
-fn array(target: &Target, item: &Type, delimiter: &str, element: &Element) -> Result<String, String> {
+fn array(target: &Target, item: &Type, delimiter: char, element: &Element) -> Result<String, String> {
     let write = |child: &Element| match is_dimension(item, child) {
         true => array(target, item, delimiter, child),
         false => Ok(of(target, item, child)?.map_or_else(|| "NULL".to_owned(), |text| quoted(&text))),
     };
-    let items = only_elements(element)?.map(write).collect::<Result<Vec<_>, _>>()?;
-    Ok(format!("{{{}}}", items.join(delimiter)))
+    let items = parts(element)?.map(write).collect::<Result<Vec<_>, _>>()?;
+    Ok(format!("{{{}}}", items.join(&delimiter.to_string())))
 }
 
 /// Whether an item of an array holds further items. They are named like it, or after it with `_ITEM`.
 fn is_dimension(item: &Type, element: &Element) -> bool {
-    let Some(first) = element.elements().next() else { return false };
+    let Some(first) = element.elements().next().filter(|_| !is_null(element)) else { return false };
     let is_named_so = || {
         first
             .name
@@ -91,12 +91,12 @@ fn is_dimension(item: &Type, element: &Element) -> bool {
     }
 }
 
-fn composite(target: &Target, fields: &[(String, Type)], element: &Element) -> Result<String, String> {
+fn composite(target: &Target, fields: &[Attribute], element: &Element) -> Result<String, String> {
     let mut values = vec![None; fields.len()];
-    for child in only_elements(element)? {
+    for child in parts(element)? {
         let name = &child.name.local;
         let at = field_of(fields, child).ok_or_else(|| format!("there is no field for <{name:.80}>"))?;
-        let value = of(target, &fields[at].1, child)?.map(|text| quoted(&text)).unwrap_or_default();
+        let value = of(target, &fields[at].of_type, child)?.map(|text| quoted(&text)).unwrap_or_default();
         if values[at].replace(value).is_some() {
             return Err(format!("<{name:.80}> is given more than once"));
         }
@@ -104,11 +104,15 @@ fn composite(target: &Target, fields: &[(String, Type)], element: &Element) -> R
     Ok(format!("({})", values.into_iter().map(Option::unwrap_or_default).collect::<Vec<String>>().join(",")))
 }
 
-fn field_of(fields: &[(String, Type)], element: &Element) -> Option<usize> {
-    find_name(&unescape_name(&element.name.local), fields.iter().map(|(name, _)| name.as_str()))
+fn field_of(fields: &[Attribute], element: &Element) -> Option<usize> {
+    find_name(&unescape_name(&element.name.local), fields.iter().map(|field| field.name.as_str()))
 }
 
-fn only_elements(element: &Element) -> Result<impl Iterator<Item = &Element>, String> {
+/// The fields or items, if that is all that the element holds.
+fn parts(element: &Element) -> Result<impl Iterator<Item = &Element>, String> {
+    if let Some(attribute) = element.elements().find_map(unstored_attribute) {
+        return Err(format!("nothing would store {attribute}"));
+    }
     match element.children.iter().any(|child| matches!(child, Node::Text(text) if !text.trim_ascii().is_empty())) {
         true => Err(format!("<{:.80}> holds text beside its elements", element.name.local)),
         false => Ok(element.elements()),

@@ -1,8 +1,8 @@
 //! SQL under construction, and the condition that a column holds a posted value.
 
 use super::bind::as_printed;
-use super::catalog::{CatalogColumn, Type};
 use super::target::{Role, Target, Value};
+use crate::catalog::{Attribute, Type};
 use crate::row::value::as_date_time;
 use crate::{ColumnKind, Family, Param, Statement};
 
@@ -39,10 +39,10 @@ impl<'t> Builder<'t> {
         }
         let placeholder = self.bind(value.param.clone());
         match self.target.catalogued(value.column) {
-            Some(CatalogColumn { of_type, declared, .. }) if !of_type.has_equality() => {
+            Some(Attribute { of_type, declared, .. }) if !of_type.has_equality() => {
                 format!("CAST({column} AS text) = CAST(CAST({placeholder} AS {declared}) AS text)")
             }
-            Some(CatalogColumn { of_type: Type::Composite(_), declared, .. }) => {
+            Some(Attribute { of_type: Type::Composite(_), declared, .. }) => {
                 format!("{column} = CAST({placeholder} AS {declared})")
             }
             _ => match self.other_spellings(value, &placeholder) {

@@ -3,7 +3,6 @@
 mod batch;
 mod bind;
 mod blame;
-mod catalog;
 mod literal;
 mod matching;
 mod originals;

@@ -3,11 +3,11 @@
 
 use mediator_xml::{Element, legal_text};
 
-use super::catalog::Type;
 use super::literal::markup;
 use super::matching::Builder;
 use super::target::{Role, Target, Value};
 use super::{Change, blame};
+use crate::catalog::Type;
 use crate::{ColumnKind, Family, Param, SourceError, Transaction};
 
 const STAND_IN: char = char::REPLACEMENT_CHARACTER;

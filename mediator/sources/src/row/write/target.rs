@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use mediator_xml::{Element, unescape_name};
 
-use super::catalog::{Catalog, CatalogColumn, Type};
 use super::{Change, RowWrite, bind};
+use crate::catalog::{Attribute, Type};
 use crate::row::{Cell, cells_where, column_of, find_column, find_name, is_null, plan};
 use crate::{ColumnKind, ErrorKind, Family, Param, Source, SourceError, Table, Transaction};
 
@@ -16,8 +16,8 @@ pub(super) struct Target<'a> {
     keys: Vec<usize>,
     /// The keys and `columns`, by name and by position, if only these are taken.
     listed: Option<(Vec<&'a str>, Vec<usize>)>,
-    /// Read only if the rows need it.
-    catalog: Option<Catalog>,
+    /// Read from the catalog only if the rows need it.
+    row_type: Option<Type>,
 }
 
 pub(super) struct Value<'r> {
@@ -52,7 +52,8 @@ impl<'a> Target<'a> {
             Target::new(source, write, table)?
         };
         if target.family() == Family::Postgres && target.needs_catalog(rows) {
-            target.catalog = Some(Catalog::read(tx.stream(Catalog::query(&target.table)).await?).await?);
+            let types = tx.stream(Type::query_of_row(&target.table)).await?;
+            target.row_type = Type::of_row(&target.source, types).await?;
         }
         Ok(target)
     }
@@ -61,7 +62,7 @@ impl<'a> Target<'a> {
         let named = positions(&source, &table, names(write))?;
         let keys = named[..write.keys.len()].to_vec();
         let listed = write.columns.map(|_| (names(write).collect(), named));
-        Ok(Target { source, write, table, keys, listed, catalog: None })
+        Ok(Target { source, write, table, keys, listed, row_type: None })
     }
 
     /// The table's description tells neither an identity from a computed column, nor what is in one of no known kind.
@@ -69,8 +70,7 @@ impl<'a> Target<'a> {
         let needs = |element: &Element| {
             let Ok(at) = column_of(&self.table, &element.name.local) else { return false };
             let column = &self.table.columns[at];
-            let is_plain = || element.elements().next().is_none() && !element.text().trim_ascii().is_empty();
-            column.generated || column.kind == ColumnKind::Other && (self.matches_every_value() || !is_plain())
+            column.generated || column.kind == ColumnKind::Other && (self.matches_every_value() || !is_plain(element))
         };
         self.table.columns.iter().any(|column| column.generated || column.kind == ColumnKind::Other)
             && rows.iter().flat_map(|row| row.elements()).any(needs)
@@ -88,8 +88,8 @@ impl<'a> Target<'a> {
         self.source.dialect().quote(self.name(column))
     }
 
-    pub fn catalogued(&self, column: usize) -> Option<&CatalogColumn> {
-        self.catalog.as_ref()?.column(self.name(column))
+    pub fn catalogued(&self, column: usize) -> Option<&Attribute> {
+        self.row_type.as_ref()?.attribute(self.name(column))
     }
 
     pub fn type_of(&self, column: usize) -> Option<&Type> {
@@ -168,6 +168,12 @@ impl<'a> Target<'a> {
         }
         Ok(Some(Value { column, element, param, role }))
     }
+}
+
+/// Whether every type takes it as it stands. `xml` escapes text, and what is in parentheses may need a cast to compare.
+fn is_plain(element: &Element) -> bool {
+    let text = element.text();
+    element.elements().next().is_none() && !text.trim_ascii().is_empty() && !text.contains(['<', '>', '&', '\r', '('])
 }
 
 /// The keys, and then `columns`.
