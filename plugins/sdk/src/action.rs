@@ -41,12 +41,14 @@ impl<'a> Action<'a> {
     }
 }
 
-/// `text` as it must be written in an element, or in an attribute between either kind of quote.
+/// `text` as it must be written in an element, or in an attribute between either kind of quote. A character
+/// that XML cannot hold becomes U+FFFD.
 pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {
         match character {
             '<' | '>' | '&' | '"' | '\'' | '\t' | '\n' | '\r' => escaped += &format!("&#{};", u32::from(character)),
+            '\0'..='\u{1F}' | '\u{FFFE}' | '\u{FFFF}' => escaped.push(char::REPLACEMENT_CHARACTER),
             _ => escaped.push(character),
         }
     }

@@ -1,19 +1,18 @@
 //! `xsql:dml`, and what COMMIT and ROLLBACK mean in a page.
 
-use mediator_tests::{App, Database, Message, Setup, eventually, on_each_database};
+use mediator_tests::{App, Database, Message, Setup, eventually, on_each_database, on_each_plugin};
 
 use super::changing::{PUBLIC, app, counts, items, post, submit};
 use super::encoded;
 use crate::commit::faults::kill_at;
 
 on_each_database!(
-    statements_count_their_rows,
     commit_changes_nothing,
     rollback_undoes_the_page,
     all_or_nothing,
-    a_page_sees_the_tables_that_it_alters,
     a_source_that_follows_repeats_the_writes_of_its_page
 );
+on_each_plugin!(statements_count_their_rows, a_page_sees_the_tables_that_it_alters);
 
 const ADD: &str = "<xsql:dml>insert into items (id) values ({@id})</xsql:dml>";
 const COUNT: &str = "<xsql:query>select count(*) as n from items</xsql:query>";

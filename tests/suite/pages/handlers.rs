@@ -1,4 +1,4 @@
-//! `xsql:action`, served by shared libraries: the example in Rust, and one in C that has transactions.
+//! `xsql:action`, served by shared libraries: the example in Rust, and two in C that have transactions.
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::process::Command;
@@ -11,18 +11,29 @@ fn with_plugin(library: &str) -> App {
     App::new(Setup::SQLITE).file("mediator.toml", "").set("sources.db.plugin", library).agent("admin", &["admin"])
 }
 
+fn library(plugin: &str) -> String {
+    built(&format!("{DLL_PREFIX}mediator_plugin_{plugin}{DLL_SUFFIX}")).display().to_string()
+}
+
 fn example() -> App {
-    let library = built(&format!("{DLL_PREFIX}mediator_plugin_example{DLL_SUFFIX}"));
-    with_plugin(library.to_str().unwrap()).set("sources.db.greeting", "Hej")
+    with_plugin(&library("example")).set("sources.db.greeting", "Hej")
+}
+
+/// Makes the C file the plugin of the source.
+fn compiled(app: App, file: &str) -> App {
+    let mut compiler = Command::new("cc");
+    compiler.args(["-shared", "-fPIC", "-I"]).arg(project_path("plugins/abi/include"));
+    compiler.arg(project_path(file)).arg("-o").arg(app.path().join("own.so"));
+    run(&mut compiler).expect(0);
+    app.set("sources.db.plugin", "./own.so")
 }
 
 fn tally() -> App {
-    let app = with_plugin("./tally.so");
-    let mut compiler = Command::new("cc");
-    compiler.args(["-shared", "-fPIC", "-I"]).arg(project_path("plugins/abi/include"));
-    compiler.arg(project_path("mediator/sources/src/tests/tally.c")).arg("-o").arg(app.path().join("tally.so"));
-    run(&mut compiler).expect(0);
-    app.page("total", "", "<xsql:action handler='total'/>")
+    compiled(App::new(Setup::SQLITE), "mediator/sources/src/tests/tally.c").page(
+        "total",
+        "",
+        "<xsql:action handler='total'/>",
+    )
 }
 
 const ADD: &str = "<xsql:action handler='add' m:writes='yes'/>";
@@ -37,6 +48,7 @@ fn a_handlers_answer_takes_the_place_of_its_element() {
         .serve();
     let page = server.admin().get("/greet.xsql?who=Ada").expect(200);
     assert_eq!(page.texts("a/following-sibling::greeting | */greeting"), ["Hej, Ada", "Hej, Ada"]);
+    assert_eq!(server.admin().get("/greet.xsql?who=%01").expect(200).text("greeting"), "Hej, \u{FFFD}");
     assert!(server.admin().get("/greet.xsql").expect(422).body.contains("a greeting needs a name"));
     assert!(server.admin().get("/unknown.xsql").expect(500).body.contains("only greet, inspect"));
     assert!(server.admin().get("/sql.xsql").expect(500).body.contains("runs no SQL"));
@@ -94,6 +106,30 @@ fn a_handler_commits_with_a_result_where_receipts_are_off() {
         assert_eq!(server.admin().complete(&href, &Message::new()).expect(200).state(), "completed");
     }
     assert_eq!(server.admin().get("/total.xsql").expect(200).text("total"), "1");
+}
+
+#[test]
+fn sql_and_handlers_share_one_transaction() {
+    let writes = "<xsql:action handler='run' m:writes='yes'>insert into log values (1)</xsql:action>
+        <xsql:dml>insert into log select max(n) + 1 from log</xsql:dml>
+        <seen><xsql:action handler='run'>select sum(n) from log</xsql:action></seen>";
+    let app = App::new(Setup::SQLITE)
+        .sql("create table log (n integer not null)")
+        .env("INNER", &library("sqlite"))
+        .page("both", "m:roles='admin'", writes)
+        .page("failing", "m:roles='admin'", &format!("{writes}<xsql:dml>insert into log values (null)</xsql:dml>"))
+        .page("result", "", writes)
+        .workflow("process P() { activity A() by role admin page \"result.xsql\"; }");
+    let server = compiled(app, "tests/suite/pages/both.c").serve();
+    let (admin, log) = (server.admin(), || server.db().rows("select n from log order by rowid"));
+    admin.post("/failing.xsql", "<any/>").expect(422);
+    assert_eq!(admin.post("/both.xsql", "<any/>").expect(200).text("seen"), "3");
+    assert_eq!(log(), ["1", "2"]);
+    let href = admin.start("P", "1", &Message::new()).expect(201).href("A");
+    for _ in 0..2 {
+        assert_eq!(admin.complete(&href, &Message::new()).expect(200).state(), "completed");
+    }
+    assert_eq!(log(), ["1", "2", "1", "3"]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Elements within elements: groups, cursors, and PostgreSQL's composites, arrays and XML.
 
-use mediator_tests::{App, Kind, Setup, on_each_database};
+use mediator_tests::{App, Kind, Setup, on_each_database, on_each_plugin, on_setups};
 
 use super::{cells, content, query};
 
@@ -8,10 +8,12 @@ on_each_database!(
     a_customer_has_a_nested_address,
     a_catalogue_has_an_element_for_each_product,
     groups_nest_and_are_null_when_their_columns_are,
-    cursors_are_correlated_and_nest,
     a_cursor_takes_any_query,
     many_rows_keep_their_own_cursors
 );
+on_each_plugin!(cursors_are_correlated_and_nest);
+on_setups!(composites_arrays_and_xml_become_elements: linked(Postgres, Linked, Postgres), loaded(Postgres, Loaded, Postgres));
+on_setups!(a_function_gives_its_rows_through_a_cursor: linked(Postgres, Linked, Postgres), loaded(Postgres, Loaded, Postgres));
 
 const ORDERS: &str = "
     create table orders (id integer primary key, who text);
@@ -145,8 +147,7 @@ fn many_rows_keep_their_own_cursors(setup: Setup) {
     assert!(server.admin().get("/many.xsql").expect(200).texts("ROWSET/ROW/c/c_ROW/n") == expected);
 }
 
-#[test]
-fn composites_arrays_and_xml_become_elements() {
+fn composites_arrays_and_xml_become_elements(setup: Setup) {
     let tables = r#"create domain stamp as timestamp;
         create type stop as (town text, gone integer, at stamp, open boolean, codes bytea[], memo xml);
         alter type stop drop attribute gone;
@@ -158,7 +159,7 @@ fn composites_arrays_and_xml_become_elements() {
             '{{1,2},{3,NULL}}', array['NULL', '', ' {,} '],
             array[box '(1,1),(0,0)', box '(3,3),(2,2)'], '[0:1]={7,8}',
             '<?xml version="1.0" standalone="yes"?>a &amp; <p:b xmlns:p="urn:p" c="d"/>')"#;
-    let app = App::new(Setup::POSTGRES)
+    let app = App::new(setup)
         .sql(tables)
         .page("trips", "", &cells("", "select *, '{}'::int[] as none, row(1, 2) as pair from trips"))
         .page("inner", "", &cells("", "select cursor(select * from trips) as c"))
@@ -186,8 +187,7 @@ fn composites_arrays_and_xml_become_elements() {
     assert!(content(&server, "/stop.xsql").starts_with("<s><city>"));
 }
 
-#[test]
-fn a_function_gives_its_rows_through_a_cursor() {
+fn a_function_gives_its_rows_through_a_cursor(setup: Setup) {
     let functions = "create function up_to(last integer, c refcursor, label text) returns refcursor as $$ begin
             open c for execute format('select n as %I from generate_series(1, $1) n', label) using last;
             return c;
@@ -199,7 +199,7 @@ fn a_function_gives_its_rows_through_a_cursor() {
     let twice = call("max-rows='{@max}' skip-rows='1'", "public.up_to({@n}, '{@c}', 'a');")
         + &call("", "up_to(0, '{@c}', 'b')<xsql:no-rows-query>select 'none' as b</xsql:no-rows-query>")
         + &call("", "up_to(1, '{@c}', 'b')");
-    let app = App::new(Setup::POSTGRES).sql(functions).page("twice", "", &twice);
+    let app = App::new(setup).sql(functions).page("twice", "", &twice);
     let server = app.page("null", "", &call("", "nothing")).page("text", "", &call("", "lower('A')")).serve();
     let page = server.admin().get("/twice.xsql?n=5&max=2&c=x%22%3B+close+all%3B--").expect(200);
     assert_eq!([page.texts("//a"), page.texts("//b")], [["2", "3"], ["none", "1"]]);

@@ -14,6 +14,10 @@ on_each_database!(
 /// A page of `rows` rows of a kilobyte each, and then a second query. An integer overflows in the row `bad`, or in
 /// the second query if that is 0.
 fn numbers(setup: Setup) -> App {
+    numbers_before(setup, "")
+}
+
+fn numbers_before(setup: Setup, last: &str) -> App {
     let large = |n| format!("abs(-9223372036854775807 - case {n} when {{@bad}} then 1 else 0 end) as large");
     let rows = format!(
         "with recursive numbers (n) as (select 1 union all select n + 1 from numbers where n &lt; {{@rows}})
@@ -21,7 +25,7 @@ fn numbers(setup: Setup) -> App {
         "x".repeat(1000),
         large("n")
     );
-    App::new(setup).page("numbers", "bad='-1'", &(query(&rows) + &query(&format!("select {}", large("0")))))
+    App::new(setup).page("numbers", "bad='-1'", &(query(&rows) + &query(&format!("select {}", large("0"))) + last))
 }
 
 fn ask(server: &Server, query: &str, version: &str) -> TcpStream {
@@ -78,6 +82,15 @@ fn a_reader_that_stalls_or_leaves_keeps_no_connection(setup: Setup) {
     drop(start_reading());
     let _stalled = start_reading();
     assert_eq!(server.admin().get("/numbers.xsql?rows=3").expect(200).count("//n"), 3);
+}
+
+#[test]
+fn output_that_waits_for_a_cookie_is_limited() {
+    let server = numbers_before(Setup::SQLITE, "<xsql:set-cookie name='seen' value='1'/>").serve();
+    let below = server.admin().get("/numbers.xsql?rows=5000").expect(200);
+    assert!(below.header("Set-Cookie").is_some() && below.count("//n") == 5000);
+    let above = server.admin().get("/numbers.xsql?rows=65000").problem(422, "invalid");
+    assert!(above.header("Set-Cookie").is_none() && above.body.contains("limited to 64 MiB"));
 }
 
 #[test]
