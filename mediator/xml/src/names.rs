@@ -75,7 +75,8 @@ pub fn is_name_char(c: char) -> bool {
 }
 
 /// XML's white space.
-pub(crate) fn is_space(c: char) -> bool {
+#[inline]
+pub fn is_space(c: char) -> bool {
     matches!(c, ' ' | '\t' | '\n' | '\r')
 }
 

@@ -23,6 +23,7 @@ pub use exact::{Decimal, Duration, Moment, same_value};
 pub use expression::{Dialect, Expression};
 pub use functions::is_core_function;
 pub use host::{Environment, Focus, HostFunction, Reads, Scope, Slot, Type};
+use mediator_xml::is_space;
 pub use pattern::{Alternative, Pattern};
 pub use syntax::{Declared, literal_example};
 pub use tree::{Axis, Builder, Edge, NodeKind, NodeRef, Strip, Tree, name_hash};
@@ -38,7 +39,3 @@ pub const MAX_STRING_BYTES: usize = 16 << 20;
 const MAX_DIGITS: u64 = 1000;
 /// The default for [`Environment::work_limit`].
 const MAX_WORK: u64 = 100_000_000;
-
-fn is_space(c: char) -> bool {
-    matches!(c, ' ' | '\t' | '\n' | '\r')
-}

@@ -37,10 +37,6 @@ impl Pattern {
         Ok(false)
     }
 
-    pub fn alternatives(&self) -> &[Alternative] {
-        &self.alternatives
-    }
-
     pub fn into_alternatives(self) -> Vec<Alternative> {
         self.alternatives
     }
@@ -90,13 +86,8 @@ impl Alternative {
         self.last_step()?.test.local.as_ref().map(|(local, _)| &**local)
     }
 
-    /// The namespace of the nodes that match, if they all have the same.
-    pub fn namespace_uri(&self) -> Option<&str> {
-        self.last_step()?.test.namespace.as_deref()
-    }
-
     /// Whether a node's kind and name are all that decide.
-    pub fn is_plain(&self) -> bool {
+    fn is_plain(&self) -> bool {
         matches!((&self.start, &self.segments[..]), (Start::Context, [only]) if only.len() == 1 && only[0].predicates.is_empty())
     }
 

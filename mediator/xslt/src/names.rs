@@ -68,7 +68,7 @@ pub trait Prefixes<'a>: Copy {
         match prefix {
             "xml" => Ok(XML),
             "" => Ok(self.declared("").unwrap_or_default()),
-            _ => self.declared(prefix).ok_or_else(|| format!("the prefix `{prefix}` is not declared")),
+            _ => self.declared(prefix).ok_or_else(|| format!("the prefix `{prefix:.80}` is not declared")),
         }
     }
 

@@ -40,14 +40,7 @@ impl Flattened {
     }
 
     pub fn from_bytes(location: &str, bytes: Vec<u8>, files: &dyn Files) -> Result<Self, Diagnostic> {
-        Self::new(Source::decode(location, bytes)?, files)
-    }
-
-    pub fn from_text(location: &str, text: String, files: &dyn Files) -> Result<Self, Diagnostic> {
-        Self::new(Source::new(location, text), files)
-    }
-
-    fn new(document: Source, files: &dyn Files) -> Result<Self, Diagnostic> {
+        let document = Source::decode(location, bytes)?;
         let cursor = Cursor::in_file(document.text.clone(), 0);
         let mut entities = Entities::new(document, files);
         let (text, segments, declarations) =

@@ -19,7 +19,7 @@ pub(super) struct Source {
 }
 
 impl Source {
-    pub fn new(location: &str, mut text: String) -> Self {
+    fn new(location: &str, mut text: String) -> Self {
         if text.starts_with('\u{FEFF}') {
             text.remove(0);
         }

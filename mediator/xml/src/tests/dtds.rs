@@ -22,7 +22,7 @@ impl Files for Memory<'_> {
 }
 
 fn flatten(text: &str, files: &[(&str, &[u8])]) -> Result<Flattened, Diagnostic> {
-    let flattened = Flattened::from_text("a.xml", text.to_owned(), &Memory(files))?;
+    let flattened = Flattened::from_bytes("a.xml", text.into(), &Memory(files))?;
     flattened.parse()?;
     Ok(flattened)
 }
@@ -40,7 +40,7 @@ fn refusal(result: Result<Flattened, Diagnostic>) -> String {
 fn a_document_without_a_dtd_is_not_copied() {
     let text = "<?xml version='1.1'?><!-- <!DOCTYPE --><a/>".to_owned();
     let address = text.as_ptr();
-    let flattened = Flattened::from_text("a.xml", text, &Memory(&[])).unwrap();
+    let flattened = Flattened::from_bytes("a.xml", text.into(), &Memory(&[])).unwrap();
     assert_eq!(flattened.parse().unwrap().input_text().as_ptr(), address);
     assert_eq!(flattened.bases().collect::<Vec<_>>(), [(0, "a.xml")]);
 }

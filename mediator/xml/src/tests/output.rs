@@ -1,7 +1,7 @@
 use roxmltree::{Document, Node, NodeType};
 
 use crate::output::{Method, QName, Serialized, Serializer, Settings};
-use crate::{Flattened, LocalFiles, decode::decode_file};
+use crate::{Flattened, LocalFiles};
 
 pub(super) fn name(local: &str) -> QName<'_> {
     QName { prefix: "", local, namespace: "" }
@@ -167,8 +167,8 @@ fn any_text_comes_back_from_any_encoding() {
         serializer.text(first);
         serializer.text(second);
         serializer.end_element();
-        let xml = decode_file(serializer.finish().unwrap().bytes).unwrap();
-        let flattened = Flattened::from_text("a.xml", xml, &LocalFiles::new(Vec::new())).unwrap();
+        let xml = serializer.finish().unwrap().bytes;
+        let flattened = Flattened::from_bytes("a.xml", xml, &LocalFiles::new(Vec::new())).unwrap();
         let document = flattened.parse().unwrap();
         let root = document.root_element();
         assert_eq!((root.attribute("x"), root.text()), (Some(&*text), Some(&*text)), "{settings:?}");

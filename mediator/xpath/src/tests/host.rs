@@ -187,25 +187,21 @@ fn an_error_that_only_a_shortcut_would_meet_is_not_raised() {
 #[test]
 fn patterns_have_priorities_and_say_what_they_can_match() {
     for (text, expected) in [
-        ("a", "0 Some(Element) Some(\"a\") Some(\"\")"),
-        ("attribute::p:a", "0 Some(Attribute) Some(\"a\") Some(\"urn:p\")"),
-        ("processing-instruction('a')", "0 Some(ProcessingInstruction) Some(\"a\") None"),
-        ("p:*", "-0.25 Some(Element) None Some(\"urn:p\")"),
-        ("*", "-0.5 Some(Element) None None"),
-        ("@node()", "-0.5 Some(Attribute) None None"),
-        ("node()", "-0.5 None None None"),
-        ("/", "0.5 Some(Root) None None"),
-        ("//text()", "0.5 Some(Text) None None"),
-        ("*[1]", "0.5 Some(Element) None None"),
-        ("id('a')", "0.5 None None None"),
+        ("a", "0 Some(Element) Some(\"a\")"),
+        ("attribute::p:a", "0 Some(Attribute) Some(\"a\")"),
+        ("processing-instruction('a')", "0 Some(ProcessingInstruction) Some(\"a\")"),
+        ("p:*", "-0.25 Some(Element) None"),
+        ("*", "-0.5 Some(Element) None"),
+        ("@node()", "-0.5 Some(Attribute) None"),
+        ("node()", "-0.5 None None"),
+        ("/", "0.5 Some(Root) None"),
+        ("//text()", "0.5 Some(Text) None"),
+        ("*[1]", "0.5 Some(Element) None"),
+        ("id('a')", "0.5 None None"),
     ] {
         let only = pattern(text).unwrap().into_alternatives().remove(0);
         let (priority, kind) = (only.default_priority(), only.kind());
-        assert_eq!(
-            format!("{priority} {kind:?} {:?} {:?}", only.local_name(), only.namespace_uri()),
-            expected,
-            "{text}"
-        );
+        assert_eq!(format!("{priority} {kind:?} {:?}", only.local_name()), expected, "{text}");
     }
     for text in
         ["", ".", "a/..", "ancestor::a", "a/", "//", "/ /a", "a|", "(a)", "$all", "count(a)", "id('a')[1]", "a = 1"]

@@ -106,7 +106,7 @@ impl Files for OneEntity {
 fn a_dtd_gives_ids_bases_and_unparsed_entities() {
     let text = "<!DOCTYPE r [<!ATTLIST e k ID #IMPLIED><!ENTITY part SYSTEM 'part.xml'>\
         <!NOTATION gif SYSTEM 'gif'><!ENTITY logo SYSTEM 'logo.gif' NDATA gif>]><r k='0'> <e k='1'/>&part; <f/></r>";
-    let source = Flattened::from_text("main.xml", text.to_owned(), &OneEntity).unwrap();
+    let source = Flattened::from_bytes("main.xml", text.into(), &OneEntity).unwrap();
     let tree = Tree::from_flattened(&source, None).unwrap();
     for tree in [&tree.stripped(&|_, _| true), &tree] {
         let bases = ["0", "1", "2"].map(|id| tree.element_with_id(id).map(NodeRef::base));

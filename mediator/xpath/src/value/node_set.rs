@@ -56,13 +56,6 @@ impl<'t> NodeSet<'t> {
         [&**self, &**other].concat().into()
     }
 
-    pub fn into_vec(self) -> Vec<NodeRef<'t>> {
-        match self.0 {
-            Storage::Part(list, range) if range.len() == list.len() => Arc::unwrap_or_clone(list),
-            _ => self.to_vec(),
-        }
-    }
-
     /// The memory that nothing but this keeps in use.
     pub fn own_bytes(&self) -> usize {
         match &self.0 {

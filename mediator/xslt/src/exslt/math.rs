@@ -72,7 +72,7 @@ fn extreme_nodes<'t>(value: &Value<'t>, choose: fn(f64, f64) -> f64) -> Outcome<
 /// EXSLT leaves open what the precision counts. As in libxslt it is characters, the point among them.
 fn constant(name: &str, precision: f64) -> Result<f64, String> {
     let Some((_, value)) = CONSTANTS.iter().find(|(known, _)| *known == name) else {
-        return Err(format!("`{name}` is none of the constants {}", CONSTANTS.map(|(known, _)| known).join(", ")));
+        return Err(format!("`{name:.80}` is none of the constants {}", CONSTANTS.map(|(known, _)| known).join(", ")));
     };
     let mut digits = value.to_string();
     digits.truncate(precision as usize);

@@ -41,7 +41,7 @@ pub(super) fn decode(text: &str, encoding: &str) -> Result<String, String> {
 fn named(label: &str) -> Result<&'static Encoding, String> {
     Encoding::for_label(label.as_bytes())
         .filter(|encoding| encoding.is_ascii_compatible())
-        .ok_or_else(|| format!("`{label}` is not a supported encoding for URIs"))
+        .ok_or_else(|| format!("`{label:.80}` is not a supported encoding for URIs"))
 }
 
 fn starts_with_escape(text: &str) -> bool {

@@ -16,7 +16,7 @@ impl Collation {
         let lang = lang.filter(|lang| !lang.is_empty()).unwrap_or("und");
         // DocBook's stylesheets, among others, write `pt_br`.
         let locale = Locale::try_from_str(&lang.replace('_', "-"))
-            .map_err(|_| format!("`{lang}` is not a language code, such as `sv` or `fr-CA`"))?;
+            .map_err(|_| format!("`{lang:.80}` is not a language code, such as `sv` or `fr-CA`"))?;
         let mut preferences = CollatorPreferences::from(locale);
         if let Some(upper_first) = upper_first {
             preferences.case_first =
@@ -24,7 +24,7 @@ impl Collation {
         }
         CollatorBorrowed::try_new(preferences, CollatorOptions::default())
             .map(Self)
-            .map_err(|error| format!("text cannot be sorted in the language `{lang}`: {error}"))
+            .map_err(|error| format!("text cannot be sorted in the language `{lang:.80}`: {error}"))
     }
 
     /// For each text, how many different ones sort before it.

@@ -55,7 +55,7 @@ impl Numbering {
         let traditional = match letter_value {
             None | Some("alphabetic") => false,
             Some("traditional") => true,
-            Some(other) => return Err(format!("letter-value is `alphabetic` or `traditional`, not `{other}`")),
+            Some(other) => return Err(format!("letter-value is `alphabetic` or `traditional`, not `{other:.80}`")),
         };
         let mut rest = format;
         let mut take = |alphanumeric: bool| {

@@ -61,7 +61,7 @@ struct Layout {
 
 impl Picture {
     pub fn parse(pattern: &str, format: &DecimalFormat) -> Result<Self, String> {
-        Self::from_pattern(pattern, format).map_err(|fault| format!("the number pattern `{pattern}` {fault}"))
+        Self::from_pattern(pattern, format).map_err(|fault| format!("the number pattern `{pattern:.80}` {fault}"))
     }
 
     fn from_pattern(pattern: &str, format: &DecimalFormat) -> Result<Self, &'static str> {

@@ -36,7 +36,7 @@ impl<'t> Run<'t> {
         let location = match file {
             "" => base.to_owned(),
             _ => (self.job.documents.files.locate(file, base))
-                .map_err(|cause| format!("`{file:.200}` cannot be loaded: {cause}"))?,
+                .map_err(|cause| format!("`{file:.200}` cannot be loaded: {cause:.500}"))?,
         };
         let Some(tree) = self.tree_at(location, site)? else {
             self.warn(site, &format!("there is no document `{file:.200}`, so document() gives no nodes for it"));

@@ -130,3 +130,19 @@ fn functions_of_a_later_xpath_name_their_substitute() {
     refuses(&rule("<x:value-of select='^upper-case(.)'/>"), "only 1.0 is supported; use translate()");
     refuses(&rule("<x:value-of select='^if (a) then 1 else 2'/>"), "use xsl:choose");
 }
+
+#[test]
+fn an_error_does_not_repeat_all_of_a_long_input() {
+    let document = format!("<r>0{}0<a/></r>", "x".repeat(10_000));
+    for body in [
+        "<x:value-of select='format-number(1, r)'/>",
+        "<x:number value='1' letter-value='{r}'/>",
+        "<x:for-each select='//*'><x:sort lang='{r}'/></x:for-each>",
+        "<x:value-of select=\"key(concat('p', r, ':k'), 1)\"/>",
+        "<x:value-of select='m:constant(r, 1)' xmlns:m='http://exslt.org/math'/>",
+        "<x:value-of select='s:decode-uri(1, r)' xmlns:s='http://exslt.org/strings'/>",
+    ] {
+        let error = attempt(&compile(&rule(body)), &document, Limits::default()).unwrap_err();
+        assert!(error.message.len() < 300, "{body}");
+    }
+}
