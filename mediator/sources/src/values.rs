@@ -16,6 +16,16 @@ pub enum Param {
     Column(String, ColumnKind),
 }
 
+impl Param {
+    /// Written as a database writes numbers, so that a postcode such as `0150` keeps its zero.
+    pub fn is_plain_number(text: &str) -> bool {
+        let unsigned = text.strip_prefix('-').unwrap_or(text);
+        let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
+        let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+        is_digits(whole) && is_digits(fraction) && (whole == "0" || !whole.starts_with('0'))
+    }
+}
+
 /// One SQL statement, with placeholders written by [`crate::Dialect::placeholder`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Statement {

@@ -197,8 +197,6 @@ fn bare_value(text: &str, is_text: bool) -> Param {
 
 /// Codes such as `007`, `+47` or twenty digits stay text, since as numbers they would lose their spelling.
 fn is_number(text: &str) -> bool {
-    let unsigned = text.strip_prefix('-').unwrap_or(text);
-    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
-    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
-    is_digits(whole) && is_digits(fraction) && (whole == "0" || !whole.starts_with('0')) && whole.parse::<i64>().is_ok()
+    let whole = text.trim_start_matches('-').split('.').next().unwrap_or_default();
+    Param::is_plain_number(text) && whole.parse::<i64>().is_ok()
 }

@@ -40,19 +40,13 @@ impl LentRequest {
 fn lend(param: &Param) -> abi::Param {
     let (form, kind, text) = match param {
         Param::Null => (abi::MEDIATOR_PARAM_NULL, abi::MEDIATOR_KIND_OTHER, ""),
-        Param::Number(text) if is_plain_number(text) => (abi::MEDIATOR_PARAM_NUMBER, abi::MEDIATOR_KIND_OTHER, &**text),
+        Param::Number(text) if Param::is_plain_number(text) => {
+            (abi::MEDIATOR_PARAM_NUMBER, abi::MEDIATOR_KIND_OTHER, &**text)
+        }
         Param::Text(text) | Param::Number(text) => (abi::MEDIATOR_PARAM_TEXT, abi::MEDIATOR_KIND_OTHER, &**text),
         Param::Column(text, kind) => (abi::MEDIATOR_PARAM_COLUMN, code_of_kind(*kind), &**text),
     };
     abi::Param { form, kind, text: abi::Text::new(text) }
-}
-
-/// Written as a database writes numbers, so that a postcode such as `0150` keeps its zero.
-fn is_plain_number(text: &str) -> bool {
-    let unsigned = text.strip_prefix('-').unwrap_or(text);
-    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
-    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
-    is_digits(whole) && is_digits(fraction) && (whole == "0" || !whole.starts_with('0'))
 }
 
 /// As [`LentRequest`], for an action.
