@@ -1,5 +1,5 @@
-//! Reads a document as events, for callers with a tree of their own. Going through the parser's tree would take twice
-//! the memory.
+//! Reads a document as events, for callers with a tree of their own. Going through the parser's tree would take two
+//! thirds more memory.
 //!
 //! quick-xml finds the tokens, and checks little more than that tags match. The rest of well-formedness is here.
 

@@ -55,7 +55,7 @@ impl Documents {
     fn read(&self, location: &str, program: &Program) -> Result<Option<Entry>, Diagnostic> {
         // A stylesheet that reads itself sees the version that is running, whatever has become of the file.
         if let Some(module) = program.modules.iter().find(|module| module.location == location) {
-            let tree = program.spaces.tree(&module.text)?.into();
+            let tree = program.spaces.tree(&module.text)?.ordered_last().into();
             return Ok(Some(Entry { tree, warnings: Vec::new(), sources: Vec::new() }));
         }
         // The time is taken first, so that a change during the reading is noticed later.
@@ -63,7 +63,8 @@ impl Documents {
         let text = Flattened::read(location, &*self.files)?;
         let parts = text.locations().skip(1).map(|part| (part.to_owned(), self.files.modified(part)));
         let sources = parts.chain([(location.to_owned(), Some(modified))]).collect();
-        Ok(Some(Entry { tree: program.spaces.tree(&text)?.into(), warnings: text.warnings().to_vec(), sources }))
+        let tree = program.spaces.tree(&text)?.ordered_last().into();
+        Ok(Some(Entry { tree, warnings: text.warnings().to_vec(), sources }))
     }
 
     fn lock(&self) -> MutexGuard<'_, Cache> {

@@ -75,15 +75,14 @@ fn a_builder_joins_text_and_inherits_namespaces() {
 }
 
 #[test]
-fn white_space_is_stripped_while_loading_or_afterwards() {
+fn white_space_is_stripped_while_loading() {
     let text = "<a xmlns='urn:d'> <b xmlns=''> </b> <a xml:space='preserve'> <a> </a><a xml:space='default'> </a></a>\
         <a> x <!--c--> </a><a xml:id='last'> <![CDATA[y]]></a></a>";
     let strip = |namespace: &str, local: &str| (namespace, local) == ("urn:d", "a");
-    for tree in [Tree::parse_stripped(text, Some(&strip)).unwrap(), Tree::parse(text).unwrap().stripped(&strip)] {
-        let expected = "/<a<b' '><a@xml:space' '<a' '><a@xml:space>><a' x '!c><a@xml:id' y'>>";
-        assert_eq!(outline(&tree), expected.replace("<a", "<a{=urn:d}"));
-        assert_eq!(tree.element_with_id("last").map(NodeRef::text), Some(" y"));
-    }
+    let tree = Tree::parse_stripped(text, Some(&strip)).unwrap();
+    let expected = "/<a<b' '><a@xml:space' '<a' '><a@xml:space>><a' x '!c><a@xml:id' y'>>";
+    assert_eq!(outline(&tree), expected.replace("<a", "<a{=urn:d}"));
+    assert_eq!(tree.element_with_id("last").map(NodeRef::text), Some(" y"));
 }
 
 struct OneEntity;
@@ -108,7 +107,7 @@ fn a_dtd_gives_ids_bases_and_unparsed_entities() {
         <!NOTATION gif SYSTEM 'gif'><!ENTITY logo SYSTEM 'logo.gif' NDATA gif>]><r k='0'> <e k='1'/>&part; <f/></r>";
     let source = Flattened::from_bytes("main.xml", text.into(), &OneEntity).unwrap();
     let tree = Tree::from_flattened(&source, None).unwrap();
-    for tree in [&tree.stripped(&|_, _| true), &tree] {
+    for tree in [Tree::from_flattened(&source, Some(&|_, _| true)).unwrap(), tree] {
         let bases = ["0", "1", "2"].map(|id| tree.element_with_id(id).map(NodeRef::base));
         assert_eq!(bases, [None, Some("main.xml"), Some("part.xml")]);
         assert_eq!([tree.root(), tree.nodes().last().unwrap()].map(NodeRef::base), ["main.xml"; 2]);

@@ -1,11 +1,11 @@
-//! Makes trees from text, from elements and from other trees.
+//! Makes trees from text and from elements.
 
 use mediator_diagnostic::Diagnostic;
 use mediator_xml::output::QName;
 use mediator_xml::stream::{self, Handler};
 use mediator_xml::{Element, Flattened, Node, ScalarType, Shape, XML, XmlError};
 
-use super::{Builder, Edge, NodeKind, Tree};
+use super::{Builder, Tree};
 use crate::is_space;
 
 /// Given the namespace and local name of an element: whether to drop its text nodes that are only white space.
@@ -35,43 +35,6 @@ impl Tree {
         let mut builder = Builder::new();
         builder.element(element, shape, 0);
         builder.finish()
-    }
-
-    /// A copy without the white space that `strip` names, as in [`Strip`].
-    pub fn stripped(&self, strip: &dyn Fn(&str, &str) -> bool) -> Self {
-        let mut builder = Builder::with_capacity(self.node_count());
-        let mut spaces = Spaces::new(Some(strip));
-        let mut new_indices = vec![0; self.node_count()];
-        for edge in self.root().traverse() {
-            let Edge::Open(node) = edge else {
-                spaces.leave(&mut builder);
-                continue;
-            };
-            new_indices[node.index()] = builder.tree.nodes.len() as u32;
-            match node.kind() {
-                NodeKind::Element => {
-                    builder.start_element(node.name());
-                    if !node.inherits_namespaces() {
-                        builder.declare_all(node.namespaces());
-                    }
-                    node.attributes().for_each(|attribute| builder.attribute(attribute.name(), attribute.text()));
-                    spaces.enter(&builder);
-                }
-                NodeKind::Text if !spaces.drops(node.text()) => builder.text(node.text()),
-                NodeKind::Comment => builder.comment(node.text()),
-                NodeKind::ProcessingInstruction => builder.instruction(node.local_name(), node.text()),
-                _ => {}
-            }
-        }
-        new_indices[0] = 0;
-        Self {
-            ids: self.ids.iter().map(|(id, &index)| (id.clone(), new_indices[index as usize])).collect(),
-            bases: (self.bases.iter())
-                .filter_map(|(first, base)| Some((*new_indices.get(*first as usize)?, base.clone())))
-                .collect(),
-            unparsed_entities: self.unparsed_entities.clone(),
-            ..builder.finish()
-        }
     }
 }
 
@@ -192,18 +155,6 @@ impl Handler for Loader<'_> {
 }
 
 impl Builder {
-    /// Gives the open element exactly these namespaces. Of those that it inherits, only the default can be missing.
-    fn declare_all<'s>(&mut self, bindings: impl Iterator<Item = (&'s str, &'s str)>) {
-        let mut has_default = false;
-        for (prefix, namespace) in bindings {
-            has_default |= prefix.is_empty();
-            self.namespace(prefix, namespace);
-        }
-        if !has_default {
-            self.namespace("", "");
-        }
-    }
-
     fn element(&mut self, element: &Element, shape: Option<&Shape>, origin: usize) {
         let scalar = shape.and_then(Shape::scalar);
         self.start_element(unprefixed(&element.name));

@@ -85,6 +85,12 @@ impl Tree {
         self.serial
     }
 
+    /// Puts it after all trees that this is not done to. A tree that is kept would otherwise come after the trees of
+    /// its first use, and before those of the next.
+    pub fn ordered_last(self) -> Self {
+        Self { serial: self.serial | 1 << 63, ..self }
+    }
+
     /// All nodes but those of namespaces, in document order.
     pub fn nodes(&self) -> impl Iterator<Item = NodeRef<'_>> {
         (0..self.nodes.len() as u32).map(|index| self.node(index))

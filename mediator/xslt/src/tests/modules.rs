@@ -59,6 +59,14 @@ fn a_document_is_read_again_only_when_it_has_changed() {
 }
 
 #[test]
+fn the_source_comes_before_a_document_that_is_kept() {
+    let body = "<x:for-each select=\"document('data')/d | r\"><x:value-of select='name()'/></x:for-each>";
+    let folder = Folder::with(&[("main", &sheet(&rule(body))), ("data", "<d/>")]);
+    let stylesheet = Stylesheet::compile("main", folder).unwrap();
+    assert_eq!([apply(&stylesheet, "<r/>"), apply(&stylesheet, "<r/>")], ["rd", "rd"]);
+}
+
+#[test]
 fn a_stylesheet_can_read_itself() {
     let declarations = "<my:data xml:id='d'>1</my:data>".to_owned()
         + &rule("<x:value-of select=\"document('')/*/my:data + document('#d')\"/>");
