@@ -1,4 +1,4 @@
-//! What a released version has stored stays usable. `tests/fixtures/format-1/README.md` describes the instances.
+//! What a released version has stored stays usable. The READMEs under `tests/fixtures` describe the instances.
 
 use std::fs;
 
@@ -6,15 +6,15 @@ use mediator_tests::*;
 
 use super::ledger::{assert_no_incident, await_incident, repair};
 
-fn fixture(path: &str) -> String {
-    fs::read_to_string(project_path("tests/fixtures/format-1").join(path)).unwrap()
+fn fixture(format: u32, path: &str) -> String {
+    fs::read_to_string(project_path(&format!("tests/fixtures/format-{format}/{path}"))).unwrap()
 }
 
 #[test]
 fn every_instance_of_format_1_can_be_finished() {
     let (app, stock) = (App::new(Setup::SQLITE), Database::new(Kind::Sqlite));
     for (database, dump) in [(app.repository(), "repository.sql"), (app.db(), "db.sql"), (&stock, "stock.sql")] {
-        database.session().run(&fixture(dump));
+        database.session().run(&fixture(1, dump));
     }
     // Somebody else's change, which the stored copy has not seen and must not undo.
     app.db().run("update customers set phone = '222'");
@@ -26,7 +26,7 @@ fn every_instance_of_format_1_can_be_finished() {
         .set("collections.stock.source", "stock")
         .agent("ada", &["Clerk", "admin"])
         .agent("bob", &["Clerk"])
-        .file("pages/sale.xsql", fixture("app/pages/sale.xsql"))
+        .file("pages/sale.xsql", fixture(1, "app/pages/sale.xsql"))
         .serve();
     finish_parallel_branches(&server);
     finish_loop(&server);
@@ -37,6 +37,25 @@ fn every_instance_of_format_1_can_be_finished() {
     finish_intent(&server, &stock);
     assert_no_incident(&server);
     assert_eq!(server.client("ada").get("/worklist").count("activity"), 0);
+}
+
+#[test]
+fn format_2_keeps_its_key_and_its_answers() {
+    let app = App::new(Setup::SQLITE);
+    app.repository().session().run(&fixture(2, "repository.sql"));
+    let keys = |app: &App| app.repository().rows("select name, hex(secret) from mediator_keys where name = 'seal'");
+    let stored = keys(&app);
+    // The page has lost its stylesheet, so the answer can come only from the repository.
+    let server = (app.agent("ada", &["Clerk"]))
+        .workflow(&fixture(2, "app/workflows/thanks.wdlx"))
+        .file("pages/thanks.xsql", "<thanks/>")
+        .serve();
+    let ada = server.client("ada");
+    let again = ada.post("/thanks.xsql", "<activity wftype='Thanks' wfid='1' pid='1'/>").expect(200);
+    assert_eq!((&*again.body, again.header("Content-Type")), ("Thank you", Some("text/plain; charset=utf-8")));
+    ada.complete("/activities/Thanks/1/2", &Message::new()).expect(200);
+    ended(&server, "Thanks");
+    assert_eq!((stored.len(), keys(server.app())), (1, stored));
 }
 
 #[track_caller]
