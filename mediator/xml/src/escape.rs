@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::names::is_space;
+
 const REPLACEMENT: &str = "\u{FFFD}";
 
 /// The first byte of U+FFFE and U+FFFF, which XML forbids, and of many characters that it allows.
@@ -59,11 +61,15 @@ pub fn legal_text(text: &str) -> Cow<'_, str> {
     Cow::Owned(legal)
 }
 
+pub(crate) fn is_legal_char(c: char) -> bool {
+    is_space(c) || c >= ' ' && !matches!(c, '\u{FFFE}' | '\u{FFFF}')
+}
+
 /// Whether XML 1.0 allows every character.
 pub(crate) fn is_legal(text: &str) -> bool {
     // Without an early exit, the compiler tests many bytes at once.
     let is_suspect = |byte: u8| byte < b' ' && !matches!(byte, b'\t' | b'\n' | b'\r') || byte == NONCHARACTER_LEAD;
-    !text.bytes().fold(false, |found, byte| found | is_suspect(byte)) || legal_text(text) == text
+    !text.bytes().fold(false, |found, byte| found | is_suspect(byte)) || text.chars().all(is_legal_char)
 }
 
 fn next_stop(text: &str, stops: &Stops) -> Option<usize> {

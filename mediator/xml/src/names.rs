@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 pub const XML: &str = roxmltree::NS_XML_URI;
+pub const XMLNS: &str = roxmltree::NS_XMLNS_URI;
 pub const XSI: &str = "http://www.w3.org/2001/XMLSchema-instance";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

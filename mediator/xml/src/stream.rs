@@ -10,13 +10,11 @@ use quick_xml::events::Event;
 use quick_xml::events::attributes::Attributes;
 use quick_xml::{Reader, XmlVersion};
 
-use crate::escape::is_legal;
+use crate::escape::{is_legal, is_legal_char};
 use crate::names::is_space;
 use crate::output::QName;
 use crate::parse::parse_to_depth;
-use crate::{MAX_DEPTH, XML, XmlError, is_name, limits};
-
-const XMLNS: &str = "http://www.w3.org/2000/xmlns/";
+use crate::{MAX_DEPTH, XML, XMLNS, XmlError, is_name, limits};
 
 /// Takes a document's nodes in order. After an error, what it has been given means nothing.
 pub trait Handler {
@@ -94,7 +92,9 @@ impl<'a, H: Handler> Stream<'a, H> {
             Event::Text(text) => require(!token.contains("]]>")).and_then(|()| self.text(text.xml10_content().ok()?)),
             Event::CData(text) => self.text(text.xml10_content().ok()?),
             Event::GeneralRef(reference) => match reference.resolve_char_ref().ok()? {
-                Some(character) => self.text(Some(character.to_string()).filter(|text| is_legal(text))?.into()),
+                Some(character) => {
+                    require(is_legal_char(character)).and_then(|()| self.text(character.to_string().into()))
+                }
                 None => self.text(resolve_xml_entity(inside("&", ";")?)?.into()),
             },
             Event::Start(tag) => {

@@ -1,7 +1,7 @@
 //! Qualified names and their prefixes. Throughout, the empty string stands for no prefix and for no namespace.
 
 use mediator_xml::output::QName;
-use mediator_xml::{XML, is_name};
+use mediator_xml::{XML, XMLNS, is_name};
 
 pub const XSLT: &str = "http://www.w3.org/1999/XSL/Transform";
 /// The namespace of `func:function` and `func:result`.
@@ -10,7 +10,6 @@ pub const FUNCTIONS: &str = "http://exslt.org/functions";
 pub const DYNAMIC: &str = "http://exslt.org/dynamic";
 const COMMON: &str = "http://exslt.org/common";
 const SAXON: &str = "http://icl.com/saxon";
-const XMLNS: &str = "http://www.w3.org/2000/xmlns/";
 
 /// A namespace and a local name.
 pub type Expanded<'a> = (&'a str, &'a str);

@@ -44,14 +44,10 @@ impl Sheet {
 
     /// The answer to a request.
     pub async fn publish(self: &Arc<Self>, xml: String, parameters: &Parameters<'_>) -> Result<Serialized, PageError> {
-        let result = self.run(parameters, move |sheet, options| {
+        let transform = move |sheet: &Self, options: &Options| {
             sheet.compiled.transform(Input::Text(&xml), options).map(|results| results.main).map_err(failed)
-        });
-        let result = result.await?;
-        if !result.content_type.bytes().all(|byte| byte.is_ascii_graphic() || byte == b' ') {
-            return Err(PageError::Failed(format!("{}: the media-type cannot stand in a header", self.location)));
-        }
-        Ok(result)
+        };
+        self.run(parameters, transform).await
     }
 
     /// Content for a page that includes this stylesheet's page. With `reparse`, it may not be well-formed.

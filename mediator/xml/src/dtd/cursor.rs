@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::source::Origin;
+use crate::escape::is_legal_char;
 use crate::names::{is_name_char, is_name_start, is_space};
 
 /// What is wrong and where. It becomes a diagnostic once the sources are at hand.
@@ -152,7 +153,7 @@ impl Cursor {
         let reference = if is_general && self.eat("#") {
             let radix = if self.eat("x") { 16 } else { 10 };
             let code = u32::from_str_radix(self.take_until(|c| !c.is_digit(radix)), radix).ok();
-            code.and_then(char::from_u32).filter(|c| is_legal(*c)).map(Reference::Character)
+            code.and_then(char::from_u32).filter(|c| is_legal_char(*c)).map(Reference::Character)
         } else {
             self.name().ok().map(Reference::Entity)
         };
@@ -165,8 +166,4 @@ impl Cursor {
 
 pub(super) fn starts_name(c: char) -> bool {
     is_name_start(c) || c == ':'
-}
-
-fn is_legal(c: char) -> bool {
-    is_space(c) || c >= ' ' && !matches!(c, '\u{FFFE}' | '\u{FFFF}')
 }

@@ -56,7 +56,7 @@ impl<'s> Serializer<'s> {
     /// The prefix is empty for the default namespace.
     pub fn namespace(&mut self, prefix: &str, uri: &str) {
         let (prefix, local) = if prefix.is_empty() { ("", "xmlns") } else { ("xmlns", prefix) };
-        self.attribute(QName { prefix, local, namespace: roxmltree::NS_XMLNS_URI }, uri);
+        self.attribute(QName { prefix, local, namespace: crate::XMLNS }, uri);
     }
 
     #[inline]
