@@ -15,6 +15,10 @@ use crate::files::{self, File};
 pub(crate) fn check(folder: &Path, files: &Arc<LoadedFiles>, problems: &mut Vec<Diagnostic>) {
     let mut all = files::read_all(folder, &files::STYLESHEETS, problems);
     all.retain(|file| file.text.is_some());
+    // Finding the modules would parse again all that the pages have brought in.
+    if all.iter().all(|file| files.has_read(&file.path)) {
+        return;
+    }
     let modules = modules(&all, files);
     let (included, principal): (Vec<_>, Vec<_>) = all.iter().partition(|file| modules.contains(&file.path));
     for file in principal {

@@ -57,6 +57,9 @@ fn transform(arguments: Arguments) -> Result<Vec<u8>, Vec<Diagnostic>> {
     let options = Options { parameters: &arguments.parameters, limits: Limits::LOCAL, messages: &messages };
     let results =
         stylesheet.transform(Input::Document(&document), &options).map_err(|error| vec![diagnostic(error)])?;
+    if results.secondary.is_empty() {
+        return Ok(results.main.bytes);
+    }
     // Standard input may be a file too.
     let source = if arguments.document == "-" { "/dev/stdin" } else { &arguments.document };
     let folder = OutputFolder::new(&arguments.output_dir, stylesheet.locations().chain([source]));
