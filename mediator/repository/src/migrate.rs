@@ -8,14 +8,28 @@ use crate::error::{RepositoryError, Result};
 use crate::schema::repository;
 use crate::session::Session;
 
-const FORMAT: usize = 2;
+const FORMAT: usize = 3;
 
 /// The script at index n leads from format n to format n + 1.
 type Migrations = [&'static str; FORMAT];
-const SQLITE: Migrations =
-    [include_str!("../migrations/sqlite/0001_initial.sql"), include_str!("../migrations/sqlite/0002_keys.sql")];
-const POSTGRES: Migrations =
-    [include_str!("../migrations/postgres/0001_initial.sql"), include_str!("../migrations/postgres/0002_keys.sql")];
+
+macro_rules! migrations {
+    ($database:literal) => {
+        [
+            include_str!(concat!("../migrations/", $database, "/0001_initial.sql")),
+            include_str!(concat!("../migrations/", $database, "/0002_keys.sql")),
+            concat!(
+                include_str!(concat!("../migrations/", $database, "/0003_sign_in.sql")),
+                include_str!(concat!("../migrations/", $database, "/0003_worklist.sql")),
+                include_str!(concat!("../migrations/", $database, "/0003_console.sql")),
+                include_str!(concat!("../migrations/", $database, "/0003_attachments.sql")),
+                include_str!(concat!("../migrations/", $database, "/0003_guests.sql")),
+            ),
+        ]
+    };
+}
+const SQLITE: Migrations = migrations!("sqlite");
+const POSTGRES: Migrations = migrations!("postgres");
 
 /// Makes nodes that start together take turns. The key is "mediator" in ASCII.
 const POSTGRES_LOCK: &str = "SELECT pg_advisory_xact_lock(x'6d65646961746f72'::bigint)";

@@ -46,11 +46,11 @@ async fn format_1_gains_keys_and_keeps_the_rest(database: &Database) {
 
 async fn a_newer_format_is_refused(database: &Database) {
     drop(database.open().await);
-    database.execute("UPDATE mediator_repository SET format = 3").await;
+    database.execute("UPDATE mediator_repository SET format = 99").await;
     // The second refusal shows that the first left the format alone.
     for _ in 0..2 {
         let message = refusal(database.location()).await;
-        assert!(message.contains("has format 3") && message.contains("up to 2"), "{message}");
+        assert!(message.contains("has format 99") && message.contains("up to 3"), "{message}");
     }
 }
 
@@ -58,7 +58,7 @@ async fn a_newer_format_is_refused(database: &Database) {
 async fn a_newer_file_is_left_as_it_is() {
     let database = Database::sqlite();
     drop(database.open().await);
-    database.execute("UPDATE mediator_repository SET format = 3; PRAGMA journal_mode = DELETE").await;
+    database.execute("UPDATE mediator_repository SET format = 99; PRAGMA journal_mode = DELETE").await;
     let before = std::fs::read(database.file()).unwrap();
     refusal(database.location()).await;
     assert!(std::fs::read(database.file()).unwrap() == before);

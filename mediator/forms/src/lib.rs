@@ -1,0 +1,1 @@
+//! Forms from parameters and XML Schema types.

@@ -1,0 +1,1 @@
+//! The built-in stylesheets of the browser's screens.
