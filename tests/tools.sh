@@ -25,3 +25,15 @@ need() {
     command -v "$program" >/dev/null || install_package "$program"
   done
 }
+
+# Chromium, its driver, and axe-core in the cache folder.
+need_browser() {
+  command -v chromedriver >/dev/null || { install_package chromium && install_package chromium-driver; }
+  local version=4.14.1
+  local folder=${XDG_CACHE_HOME:-$HOME/.cache}/mediator/axe-core-$version
+  export MEDIATOR_TEST_AXE=$folder/node_modules/axe-core/axe.min.js
+  if [[ ! -f $MEDIATOR_TEST_AXE ]]; then
+    need npm
+    npm install --silent --prefix "$folder" --ignore-scripts --no-audit --no-fund --no-update-notifier "axe-core@$version"
+  fi
+}

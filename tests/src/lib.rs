@@ -4,6 +4,7 @@
 //! `tests/run` builds the binary and starts the PostgreSQL server that all this needs.
 
 mod app;
+mod browser;
 mod client;
 mod command;
 mod database;
@@ -14,6 +15,7 @@ mod setup;
 mod wait;
 
 pub use app::{App, token};
+pub use browser::{Browser, Control, Look, Scope, keys};
 pub use client::{Client, Request, TransportError};
 pub use command::{Finished, built, mediator, project_path, run, shell};
 pub use database::{Database, Session};

@@ -5,6 +5,7 @@ mod commit;
 mod driver;
 mod engine;
 mod examples;
+mod harness;
 mod http;
 mod pages;
 mod refunds;
