@@ -3,6 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use mediator_engine::{Holder, is_guest};
+
 const ADMIN: &str = "admin";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,6 +14,18 @@ pub struct Agent {
 }
 
 impl Agent {
+    pub fn guest(holder: Holder) -> Arc<Self> {
+        Arc::new(Self { name: holder.name().to_owned(), roles: Vec::new() })
+    }
+
+    pub fn guest_starter() -> Arc<Self> {
+        Self::guest(Holder::Starter)
+    }
+
+    pub fn is_guest(&self) -> bool {
+        is_guest(&self.name)
+    }
+
     pub fn has_role(&self, role: &str) -> bool {
         self.roles.iter().any(|own| own == role)
     }

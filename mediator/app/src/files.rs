@@ -1,5 +1,6 @@
 //! Finds and decodes an app's files.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::Path;
 use std::{fs, io};
@@ -58,6 +59,13 @@ pub(crate) fn read_all(app: &Path, kind: &Kind, problems: &mut Vec<Diagnostic>) 
         files.push(File { path, text: text.map_err(|problem| problems.push(problem)).ok() });
     }
     files
+}
+
+/// The paths of one kind's files from that kind's folder, without reading them.
+pub(crate) fn names(app: &Path, kind: &Kind) -> BTreeSet<String> {
+    let root = app.join(kind.folder);
+    let found = walk(&root).flatten().filter(|entry| entry.file_type().is_file() && kind.includes(entry.path()));
+    found.map(|entry| relative(&root, entry.path())).collect()
 }
 
 /// All at or under `root` that is not hidden, in the order of the paths.

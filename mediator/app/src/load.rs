@@ -121,6 +121,7 @@ fn compile_workflows(
         schemas: schemas.filter(|_| collections.values().all(|collection| !collection.key.is_empty())),
         collections: &collections,
         pages: &pages.facts(),
+        stylesheets: &files::names(folder, &files::STYLESHEETS),
         agents: &config.agents.names(),
         roles: &config.agents.roles(),
     };

@@ -200,7 +200,11 @@ impl Instance {
                 let anchor = edit.anchor.iter().flat_map(|anchor| &anchor.reads);
                 anchor.filter(|slot| **slot != Slot::Document(edit.document)).chain(value).copied().collect()
             }
-            Op::Activity(activity) => activity.arguments.iter().filter(|a| a.mode.reads()).map(|a| a.slot).collect(),
+            Op::Activity(activity) => {
+                let shown = activity.arguments.iter().filter(|a| a.mode.reads()).map(|a| &a.slot);
+                let formulas = activity.subject.iter().chain(&activity.priority);
+                shown.chain(formulas.flat_map(|formula| &formula.reads)).copied().collect()
+            }
             Op::Call { process, arguments } => {
                 let pairs = self.definition.graph().processes[*process].parameters.iter().zip(arguments);
                 pairs.filter(|(parameter, _)| parameter.private_copy).map(|(_, slot)| *slot).collect()

@@ -47,6 +47,7 @@ impl Copy {
 pub(crate) struct Declared<'d> {
     pub name: &'d str,
     pub type_name: Option<&'d str>,
+    pub is_file: bool,
     pub shape: Option<&'d Shape>,
     pub binding: Option<&'d Binding>,
 }

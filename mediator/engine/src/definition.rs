@@ -3,7 +3,9 @@ use mediator_xml::{SchemaFile, Schemas, Shape};
 use mediator_xpath::{Dialect, Expression};
 use serde::{Deserialize, Serialize};
 
-use crate::graph::{EXCEPTION, ExpressionId, Graph, Process};
+use crate::copy::Declared;
+use crate::file::file_shape;
+use crate::graph::{DocumentVariable, EXCEPTION, ExpressionId, Graph, Process};
 
 /// One version of an app's scripts and schemas, ready to run. An instance keeps the one that it started with.
 pub struct Definition {
@@ -34,9 +36,11 @@ impl Definition {
                 .map_err(|error| DefinitionError(format!("{text}: {}", error.message)))
         };
         let shape = |name: &str| schemas.shape(name).ok_or_else(|| DefinitionError(format!("no type `{name}`")));
-        let shapes_of = |process: &Process| {
-            process.documents.iter().map(|document| document.type_name.as_deref().map(shape).transpose()).collect()
+        let shape_of = |document: &DocumentVariable| match &document.type_name {
+            Some(name) => shape(name).map(Some),
+            None => Ok(document.is_file.then(file_shape)),
         };
+        let shapes_of = |process: &Process| process.documents.iter().map(shape_of).collect();
         let expressions = graph.expressions.iter().map(parse).collect::<Result<_, _>>()?;
         let shapes = graph.processes.iter().map(shapes_of).collect::<Result<_, _>>()?;
         let stored = Stored { graph, schema_files };
@@ -72,8 +76,15 @@ impl Definition {
         &self.expressions[id]
     }
 
-    pub(crate) fn shape(&self, process: usize, document: usize) -> Option<&Shape> {
-        self.shapes[process][document].as_ref()
+    pub(crate) fn declared(&self, process: usize, document: usize) -> Declared<'_> {
+        let declaration = &self.graph.processes[process].documents[document];
+        Declared {
+            name: &declaration.name,
+            type_name: declaration.type_name.as_deref(),
+            is_file: declaration.is_file,
+            shape: self.shapes[process][document].as_ref(),
+            binding: declaration.binding.as_ref(),
+        }
     }
 
     pub(crate) fn shape_named(&self, name: &str) -> Option<Shape> {

@@ -20,6 +20,8 @@ pub enum Effect {
         assignee: Assignee,
         excluded: Vec<String>,
         due: Option<i64>,
+        subject: Option<String>,
+        priority: i64,
     },
     Exclude {
         pid: i64,
@@ -82,6 +84,7 @@ pub enum EventKind {
     Resumed,
     Cancelled,
     Completed,
+    LinkRenewed,
 }
 
 impl Event {

@@ -105,6 +105,9 @@ pub struct DocumentVariable {
     pub name: String,
     /// A type or global element of the schemas; `None` takes any XML.
     pub type_name: Option<String>,
+    /// It has the built-in type `file`, and `type_name` is `None`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_file: bool,
     pub binding: Option<Binding>,
     /// As for [`Variable::depth`].
     pub depth: usize,
@@ -269,6 +272,13 @@ pub struct Activity {
     pub page: Option<String>,
     pub within_milliseconds: Option<i64>,
     pub retry: Option<Retry>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<Formula>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub priority: Option<Formula>,
+    /// Relative to `xsl/`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub form: Option<String>,
 }
 
 /// How often an activity that ran out of time is offered again, and after what pause.
@@ -292,6 +302,10 @@ pub enum Who {
     Role(String),
     Agent(String),
     Starter,
+    /// Whoever holds the activity's link.
+    Guest,
+    /// Starts a process, with or without an account.
+    Anyone,
 }
 
 impl Process {

@@ -172,13 +172,7 @@ impl Instance {
     }
 
     pub(crate) fn declared<'d>(&self, definition: &'d Definition, address: Address) -> Declared<'d> {
-        let declaration = &self.process(definition, address.branch).documents[address.document];
-        Declared {
-            name: &declaration.name,
-            type_name: declaration.type_name.as_deref(),
-            shape: definition.shape(self.branch(address.branch).process, address.document),
-            binding: declaration.binding.as_ref(),
-        }
+        definition.declared(self.branch(address.branch).process, address.document)
     }
 
     pub(crate) fn place(&self, id: BranchId) -> String {

@@ -39,6 +39,9 @@ pub(crate) struct Head {
     pub stirred: bool,
     /// How many steps that write to a source have been decided, either way. Numbers the receipts.
     pub source_steps: i64,
+    /// How often a guest's link has been replaced, by the pid of its activity, or by 0 for the starter's.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub link_renewals: BTreeMap<i64, u32>,
 }
 
 /// A thread of control: the instance's root, a parallel branch or a call.
@@ -115,6 +118,10 @@ impl Wait {
 pub(crate) struct Offer {
     pub pid: i64,
     pub due: Option<i64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub priority: Option<i64>,
     pub variables: Vec<(String, String)>,
     /// The first is what the activity opened with.
     pub views: Vec<View>,

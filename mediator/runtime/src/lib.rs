@@ -27,9 +27,11 @@ use mediator_repository::Repository;
 
 pub use cache::InstanceKey;
 pub use commands::{
-    ActivityKey, Answer, Control, HistoryEntry, LocalVisit, PageCall, Repair, Submission, Workflow, run_page,
+    ActivityDescription, ActivityKey, Answer, Control, HistoryEntry, LocalVisit, PageCall, Repair, StartDescription,
+    Submission, Workflow, may_start, run_page,
 };
 pub use error::{Code, Error, FieldConflicts};
+pub use mediator_engine::{DocumentDescription, ParameterDescription, ParameterKind};
 pub use message::Message;
 
 pub struct Runtime {

@@ -198,7 +198,7 @@ impl Turn {
 
 fn add_effect(change: &mut Change, effect: Effect) {
     match effect {
-        Effect::Offer { pid, name, assignee, excluded, due } => {
+        Effect::Offer { pid, name, assignee, excluded, due, .. } => {
             let assignee = match assignee {
                 Assignee::Role(role) => repository::Assignee::Role(role),
                 Assignee::Agent(agent) => repository::Assignee::Agent(agent),

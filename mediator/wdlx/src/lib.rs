@@ -34,6 +34,8 @@ pub struct Surroundings<'a> {
     pub collections: &'a BTreeMap<String, CollectionFacts>,
     /// By path under `pages/`.
     pub pages: &'a BTreeMap<String, PageFacts>,
+    /// By path under `xsl/`.
+    pub stylesheets: &'a BTreeSet<String>,
     pub agents: &'a BTreeSet<String>,
     /// The roles that some agent has.
     pub roles: &'a BTreeSet<String>,

@@ -101,6 +101,9 @@ pub(super) fn plain_name(text: String) -> Result<String, Refusal> {
     if text.is_empty() || text.contains(char::is_control) || mediator_xml::legal_text(&text) != text {
         return Err(Refusal::new("has a name that is empty or holds a control character", "use a plain name"));
     }
+    if mediator_engine::is_guest(&text) {
+        return Err(Refusal::new("has a name that stands for people without an account", "choose another"));
+    }
     Ok(text)
 }
 

@@ -1,6 +1,7 @@
 //! Activities: offering one, who may perform it, and taking it back.
 
 mod edited;
+mod heading;
 mod result;
 mod views;
 
@@ -13,6 +14,7 @@ use crate::definition::Definition;
 use crate::effects::{Assignee, Effect, Event, EventKind};
 use crate::exceptions::Fault;
 use crate::graph::{Activity, Argument, Op, Slot, Who};
+use crate::guests::GUEST;
 use crate::instance::Instance;
 use crate::state::{BranchId, Offer, Seen, View, Wait};
 use crate::statements::Flow;
@@ -20,9 +22,9 @@ use crate::statements::Flow;
 /// An activity that waits for its result.
 #[derive(Clone, Copy)]
 pub struct OpenActivity<'i> {
-    instance: &'i Instance,
-    branch: BranchId,
-    activity: &'i Activity,
+    pub(crate) instance: &'i Instance,
+    pub(crate) branch: BranchId,
+    pub(crate) activity: &'i Activity,
     offer: &'i Offer,
 }
 
@@ -39,6 +41,22 @@ impl<'i> OpenActivity<'i> {
         self.activity.page.as_deref()
     }
 
+    pub fn form(&self) -> Option<&'i str> {
+        self.activity.form.as_deref()
+    }
+
+    pub fn subject(&self) -> Option<&'i str> {
+        self.offer.subject.as_deref()
+    }
+
+    pub fn priority(&self) -> i64 {
+        self.offer.priority.unwrap_or_default()
+    }
+
+    pub fn due(&self) -> Option<i64> {
+        self.offer.due
+    }
+
     /// The `in` and `inout` variables.
     pub fn variables(&self) -> &'i [(String, String)] {
         &self.offer.variables
@@ -48,7 +66,7 @@ impl<'i> OpenActivity<'i> {
         self.argument_names().any(|(_, known)| known == name)
     }
 
-    fn argument_names(&self) -> impl Iterator<Item = (&'i Argument, &'i str)> {
+    pub(crate) fn argument_names(&self) -> impl Iterator<Item = (&'i Argument, &'i str)> {
         let process = self.instance.process(&self.instance.definition, self.branch);
         self.activity.arguments.iter().map(|argument| (argument, process.name_of(argument.slot)))
     }
@@ -59,6 +77,7 @@ impl<'i> OpenActivity<'i> {
             Who::Role(role) => roles.contains(role),
             Who::Agent(name) => name == agent,
             Who::Starter => head.starter == agent,
+            Who::Guest | Who::Anyone => agent == GUEST,
         };
         let performed = |other: &String| head.performers.get(other).is_some_and(|agents| agents.contains(agent));
         assigned && !self.activity.except.iter().any(performed)
@@ -104,19 +123,29 @@ impl Instance {
                 slot => documents.push(self.first_sight(id, index, slot, argument.mode.reads())?),
             }
         }
+        let (subject, priority) = (self.subject(id, activity, now)?, self.priority(id, activity, now)?);
         self.head.last_pid += 1;
         let (pid, name) = (self.head.last_pid, activity.name.clone());
-        let due = activity.within_milliseconds.map(|within| now.saturating_add(within));
+        let due = self.time_allowed(activity, pid).map(|within| now.saturating_add(within));
         let assignee = match &activity.who {
             Who::Role(role) => Assignee::Role(role.clone()),
             Who::Agent(agent) => Assignee::Agent(agent.clone()),
             Who::Starter => Assignee::Agent(self.head.starter.clone()),
+            Who::Guest | Who::Anyone => Assignee::Agent(GUEST.to_owned()),
         };
         let view = View::new(documents);
         let documents = self.versions_shown(id, activity, &view);
         self.record(Event { activity: Some((name.clone(), pid)), documents, ..Event::new(EventKind::ActivityOpened) });
-        self.unsaved.effects.push(Effect::Offer { pid, name, assignee, excluded: self.excluded(activity), due });
-        let offer = Offer { pid, due, variables, views: vec![view], handed: BTreeMap::new() };
+        self.unsaved.effects.push(Effect::Offer {
+            pid,
+            name,
+            assignee,
+            excluded: self.excluded(activity),
+            due,
+            subject: subject.clone(),
+            priority: priority.unwrap_or_default(),
+        });
+        let offer = Offer { pid, due, subject, priority, variables, views: vec![view], handed: BTreeMap::new() };
         Ok(Flow::Wait(Wait::Activity(Box::new(offer))))
     }
 

@@ -127,7 +127,7 @@ impl Instance {
             (Slot::Document(index), _) => {
                 let mut document = self.read(id, argument)?.document;
                 document.edit().name = process.documents[index].name.as_str().into();
-                validate(document.root(), self.definition.shape(callee.process, index))?;
+                validate(document.root(), self.definition.declared(callee.process, index).shape)?;
                 callee.copies.insert(index, Copy::local(document));
             }
             (Slot::Variable(index), _) if parameter.mode.reads() => {

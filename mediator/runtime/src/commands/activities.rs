@@ -83,7 +83,7 @@ impl Turn {
         }
     }
 
-    async fn require_open(&self, agent: &Agent, pid: i64) -> Result<OpenActivity<'_>, Error> {
+    pub(super) async fn require_open(&self, agent: &Agent, pid: i64) -> Result<OpenActivity<'_>, Error> {
         self.find_activity(agent, pid).await?.map_err(|record| finished(&record, agent))
     }
 }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mediator_app::Agent;
-use mediator_engine::graph::Who;
 use mediator_engine::{Data, Event, Input, Instance, Status};
 use mediator_repository::Incident;
 use tokio::time::timeout;
 
+use super::descriptions::startable;
 use super::{require_admin, until_uncontended};
 use crate::cache::{InstanceKey, Live};
 use crate::error::{Code, Error};
@@ -102,20 +102,7 @@ impl Runtime {
 
     fn new_instance(&self, agent: &Agent, wftype: &str, message: &Message, digest: &str) -> Result<Instance, Error> {
         let definition = self.app().definition.clone();
-        let process = definition
-            .find(wftype)
-            .ok_or_else(|| Error::new(Code::NotFound, format!("there is no workflow `{wftype}`")))?;
-        match &definition.graph().processes[process].started_by {
-            _ if agent.is_admin() => {}
-            Some(Who::Role(role)) if agent.has_role(role) => {}
-            Some(Who::Agent(name)) if *name == agent.name => {}
-            _ => {
-                return Err(Error::new(
-                    Code::Forbidden,
-                    format!("`{}` may not start the workflow `{wftype}`", agent.name),
-                ));
-            }
-        }
+        let process = startable(&definition, agent, wftype)?;
         let input = Input { documents: message.documents().collect(), variables: message.variables() };
         Ok(Instance::start(definition.clone(), process, &agent.name, &input, digest.to_owned(), now())?)
     }

@@ -1,6 +1,7 @@
 //! What a binding can ask of the runtime. Each command decides for itself whether its caller may.
 
 mod activities;
+mod descriptions;
 mod incidents;
 mod instances;
 mod local_page;
@@ -9,6 +10,7 @@ mod results;
 mod stored_answer;
 
 pub use activities::ActivityKey;
+pub use descriptions::{ActivityDescription, StartDescription, may_start};
 pub use incidents::Repair;
 pub use instances::{Control, HistoryEntry, Workflow};
 pub use local_page::{LocalVisit, run_page};

@@ -36,7 +36,7 @@ impl Runtime {
     /// A page that the caller may run by its address.
     pub fn page_for<'a>(app: &'a App, agent: Option<&Agent>, path: &str) -> Result<&'a Page, Error> {
         let page = find(app, path)?;
-        if page.audience().admits(agent.map(|agent| agent.roles.as_slice())) {
+        if page.audience().admits(signed_in(agent).map(|agent| agent.roles.as_slice())) {
             return Ok(page);
         }
         Err(Error::new(Code::Forbidden, format!("the page `{path}` is for other roles")))
@@ -86,8 +86,14 @@ async fn commit(transaction: Transaction) -> Result<(), Error> {
     })
 }
 
+/// To a page, a guest is as anonymous as any visitor.
+fn signed_in(agent: Option<&Agent>) -> Option<&Agent> {
+    agent.filter(|agent| !agent.is_guest())
+}
+
 /// A request that says nothing but who makes it.
 pub(super) fn request_of(agent: Option<&Agent>) -> Request<'_> {
+    let agent = signed_in(agent);
     let roles = agent.map_or(&[][..], |agent| &agent.roles);
     Request { agent: agent.map(|agent| agent.name.as_str()), roles, ..Request::default() }
 }

@@ -132,5 +132,6 @@ fn kind_name(kind: EventKind) -> &'static str {
         EventKind::Resumed => "resumed",
         EventKind::Cancelled => "cancelled",
         EventKind::Completed => "completed",
+        EventKind::LinkRenewed => "link-renewed",
     }
 }

@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use mediator_diagnostic::suggest;
 use mediator_engine::graph::{Activity, Argument, Mode, Op, Slot, Who};
+use mediator_xml::ScalarType;
 
-use super::declarations::{ANY, scalar_type};
+use super::declarations::{ANY, FILE, scalar_type};
 use super::{Lowering, Symbol};
 use crate::facts::{AccessKind, Action, Pass};
 use crate::report::{At, Warning};
@@ -21,7 +22,17 @@ impl<'s> Lowering<'s, '_> {
                 "pass it once, as `inout` if need be",
             );
         }
+        if let (syntax::Who::Guest, Some(other)) = (activity.who, activity.except.first()) {
+            let advice = "remove it; nobody can tell who holds a guest's link";
+            self.report.error(other.at, "`except` cannot go with `by guest`", advice);
+        }
         self.facts.excepted.extend(&activity.except);
+        // Before the arguments, since a node's reads are noted before its writes.
+        let subject = activity.subject.as_ref().map(|subject| self.formula(subject));
+        let priority = activity.priority.as_ref().map(|priority| {
+            self.check_literal(priority, ScalarType::Integer);
+            self.formula(priority)
+        });
         let activity = Activity {
             name: activity.name.text.to_owned(),
             arguments: activity.arguments.iter().filter_map(|argument| self.activity_argument(argument)).collect(),
@@ -30,6 +41,9 @@ impl<'s> Lowering<'s, '_> {
             page: activity.page.map(|page| self.page(page)),
             within_milliseconds: activity.within,
             retry: activity.retry,
+            subject,
+            priority,
+            form: activity.form.map(|form| self.form(form)),
         };
         self.emit(at, Op::Activity(activity));
     }
@@ -43,6 +57,10 @@ impl<'s> Lowering<'s, '_> {
         } else if fields.as_ref().is_some_and(Vec::is_empty) {
             let message = format!("the list of fields of `{}` is empty", name.text);
             self.report.error(name.at, message, "name the fields that may change, or pass it `in`");
+        }
+        if fields.is_some() && self.is_file(symbol.slot) {
+            let message = format!("`{}` is a file, so it takes no list of fields", name.text);
+            self.report.error(name.at, message, "a result replaces a file as a whole");
         }
         for field in fields.iter().flatten() {
             self.follow(&symbol, [*field]);
@@ -63,6 +81,8 @@ impl<'s> Lowering<'s, '_> {
         let crate::Surroundings { agents, roles, .. } = self.globals.surroundings;
         match who {
             syntax::Who::Starter => Who::Starter,
+            syntax::Who::Guest => Who::Guest,
+            syntax::Who::Anyone => Who::Anyone,
             syntax::Who::Role(Name { text, at }) => {
                 if !roles.contains(text) {
                     let advice = suggest(text, roles.iter().map(String::as_str), "give it to one in mediator.toml");
@@ -86,6 +106,16 @@ impl<'s> Lowering<'s, '_> {
         if !pages.contains_key(name.text) {
             let message = format!("unknown page `{}`", name.text);
             self.report.unknown(name, message, pages.keys().map(String::as_str), "give its path under pages/");
+        }
+        name.text.to_owned()
+    }
+
+    fn form(&mut self, name: Name) -> String {
+        let stylesheets = self.globals.surroundings.stylesheets;
+        if !stylesheets.contains(name.text) {
+            let message = format!("unknown form `{}`", name.text);
+            let advice = "give the path of a stylesheet under xsl/";
+            self.report.unknown(name, message, stylesheets.iter().map(String::as_str), advice);
         }
         name.text.to_owned()
     }
@@ -158,7 +188,7 @@ impl<'s> Lowering<'s, '_> {
     /// The symbol's type, unless a parameter of type `wanted` takes it.
     fn other_type(&self, symbol: &Symbol, wanted: &str) -> Option<String> {
         let scalar = scalar_type(wanted);
-        let shape = self.globals.surroundings.schemas.and_then(|schemas| schemas.shape(wanted));
+        let shape = self.shape_named(wanted);
         let is_unknown = scalar.is_none() && shape.is_none() && wanted != ANY;
         match symbol.slot {
             _ if symbol.is_broken || is_unknown => None,
@@ -169,7 +199,8 @@ impl<'s> Lowering<'s, '_> {
             }
             Slot::Document(index) => {
                 let fits = wanted == ANY || (scalar.is_none() && shape == symbol.shape);
-                (!fits).then(|| self.process.documents[index].type_name.as_deref().unwrap_or(ANY).to_owned())
+                let built_in = if self.is_file(symbol.slot) { FILE } else { ANY };
+                (!fits).then(|| self.process.documents[index].type_name.as_deref().unwrap_or(built_in).to_owned())
             }
         }
     }

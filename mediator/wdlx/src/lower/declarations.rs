@@ -1,5 +1,6 @@
 //! Declaring names and finding them again.
 
+use mediator_engine::file_shape;
 use mediator_engine::graph::{Binding, DocumentVariable, Mode, Op, Parameter, Slot, Variable};
 use mediator_xml::{ScalarType, Shape, escape_name};
 
@@ -11,6 +12,7 @@ use crate::syntax::{self, Name};
 const MAX_DOCUMENTS: usize = 256;
 
 pub const ANY: &str = "any";
+pub const FILE: &str = "file";
 
 const SCALARS: [(&str, ScalarType); 6] = [
     ("boolean", ScalarType::Boolean),
@@ -50,6 +52,11 @@ impl<'s> Lowering<'s, '_> {
         let symbol = self.new_document(document.name, document.type_name, None);
         self.start_afresh(&symbol);
         if let Some(syntax::Binding { collection, policies, on_conflict }) = document.binding {
+            if self.is_file(symbol.slot) {
+                let advice = "remove it; files are kept with the repository";
+                self.report.error(collection.at, "a file cannot have `accessedBy`", advice);
+                return self.declare(document.name, symbol);
+            }
             let key = self.collection_key(collection, document.type_name, symbol.shape.as_ref()).unwrap_or_default();
             let collection = collection.text.to_owned();
             self.process.documents[index].binding = Some(Binding { collection, key, policies, on_conflict });
@@ -92,9 +99,11 @@ impl<'s> Lowering<'s, '_> {
         }
         let is_typed = type_name.text != ANY;
         let shape = if is_typed { self.document_type(type_name, mode.is_some()) } else { None };
+        let is_file = type_name.text == FILE && shape == Some(file_shape());
         self.process.documents.push(DocumentVariable {
             name: name.text.to_owned(),
-            type_name: is_typed.then(|| type_name.text.to_owned()),
+            type_name: (is_typed && !is_file).then(|| type_name.text.to_owned()),
+            is_file,
             binding: None,
             depth: self.context.depth(),
         });
@@ -109,14 +118,23 @@ impl<'s> Lowering<'s, '_> {
             return None;
         }
         let schemas = self.globals.surroundings.schemas?;
-        let shape = schemas.shape(name.text);
+        let shape = self.shape_named(name.text);
         if shape.is_none() {
             let scalars = SCALARS.iter().map(|&(name, _)| name).filter(|_| is_parameter);
-            let advice = "define it under schemas/ as a complex type or global element, or use `any`";
+            let advice = "define it under schemas/ as a complex type or global element, or use `any` or `file`";
             let message = format!("unknown type `{}`", name.text);
-            self.report.unknown(name, message, schemas.names().chain([ANY]).chain(scalars), advice);
+            self.report.unknown(name, message, schemas.names().chain([ANY, FILE]).chain(scalars), advice);
         }
         shape
+    }
+
+    /// An app's own type called `file` comes before the built-in one.
+    pub(super) fn shape_named(&self, name: &str) -> Option<Shape> {
+        self.globals.surroundings.schemas?.shape(name).or_else(|| (name == FILE).then(file_shape))
+    }
+
+    pub(super) fn is_file(&self, slot: Slot) -> bool {
+        slot.document().is_some_and(|document| self.process.documents[document].is_file)
     }
 
     fn collection_key(&mut self, name: Name, type_name: Name, shape: Option<&Shape>) -> Option<String> {

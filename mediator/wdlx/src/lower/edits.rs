@@ -5,7 +5,7 @@ use mediator_engine::graph::{Edit, EditAction, Op, Slot};
 use super::{Lowering, Symbol};
 use crate::facts::{AccessKind, Action};
 use crate::report::At;
-use crate::syntax::{Expr, Name, Target};
+use crate::syntax::{Expr, Name, Path, Target};
 
 impl Lowering<'_, '_> {
     pub(super) fn set(&mut self, at: At, target: &Target, value: &Expr) {
@@ -50,6 +50,9 @@ impl Lowering<'_, '_> {
 
     fn edit(&mut self, at: At, Target { path, anchor }: &Target, action: EditAction, value: Option<&Expr>) {
         let Some(symbol) = self.resolve_written(path.root) else { return };
+        if self.is_file(symbol.slot) {
+            self.check_file_edit(path, value);
+        }
         let shape = self.follow(&symbol, path.steps.iter().map(|step| step.name));
         if let Some((value, scalar)) = value.zip(shape.and_then(|shape| shape.scalar())) {
             self.check_literal(value, scalar);
@@ -60,6 +63,16 @@ impl Lowering<'_, '_> {
         let names = path.steps[anchored..].iter().map(|step| step.name.text.to_owned()).collect();
         self.access(symbol.slot, path.root.at, AccessKind::Direct(Action::Write));
         self.emit(at, Op::Edit(Edit { document, anchor, path: names, action }));
+    }
+
+    /// A file's fields describe stored content, so a script can only make it refer to another file's.
+    fn check_file_edit(&mut self, path: &Path, value: Option<&Expr>) {
+        let source = value.and_then(|value| self.visible.get(value.text.trim().strip_prefix('$')?));
+        if !path.steps.is_empty() || !source.is_some_and(|source| self.is_file(source.slot)) {
+            let message = format!("`{}` is a file, which a script cannot change", path.root.text);
+            let advice = "pass it `out` to an activity, or set the whole of it to another file: `set $a = $b;`";
+            self.report.error(path.root.at, message, advice);
+        }
     }
 
     pub(super) fn open(&mut self, at: At, name: Name, key: &Expr) {

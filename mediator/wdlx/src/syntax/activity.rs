@@ -6,7 +6,7 @@ use mediator_engine::graph::Retry;
 
 use super::*;
 
-const CLAUSES: [&str; 5] = ["except", "page", "form", "within", "retry"];
+const CLAUSES: [&str; 7] = ["except", "page", "form", "subject", "priority", "within", "retry"];
 
 impl<'s> Parser<'s, '_> {
     pub(super) fn call(&mut self) -> Parsed<Kind<'s>> {
@@ -33,9 +33,20 @@ impl<'s> Parser<'s, '_> {
     pub(super) fn activity(&mut self) -> Parsed<Kind<'s>> {
         let name = self.scanner.name("the activity's name")?;
         let arguments = self.parenthesized(Self::activity_argument)?;
-        self.scanner.expect_word("by", "say who performs it: `by role R`, `by agent A` or `by starter`")?;
+        self.scanner.expect_word("by", "say who performs it: `by role R`, `by agent A`, `by starter` or `by guest`")?;
         let who = self.performer()?;
-        let mut activity = Activity { name, arguments, who, except: Vec::new(), page: None, within: None, retry: None };
+        let mut activity = Activity {
+            name,
+            arguments,
+            who,
+            except: Vec::new(),
+            page: None,
+            form: None,
+            subject: None,
+            priority: None,
+            within: None,
+            retry: None,
+        };
         let mut retry_at = None;
         while CLAUSES.contains(&self.scanner.peek_word()) {
             let keyword = self.scanner.token();
@@ -50,7 +61,7 @@ impl<'s> Parser<'s, '_> {
                 "it offers the activity again after a time-out, so set one",
             );
         }
-        Ok(Kind::Activity(activity))
+        Ok(Kind::Activity(Box::new(activity)))
     }
 
     fn performer(&mut self) -> Parsed<Who<'s>> {
@@ -58,8 +69,11 @@ impl<'s> Parser<'s, '_> {
         if self.scanner.eat_word("program") {
             self.scanner.outside_name("a program")?;
             self.unsupported(at, "by program", "let the program sign in as an agent, and write `by agent NAME`");
+        } else if self.scanner.eat_word("guest") {
+            return Ok(Who::Guest);
         } else if !self.scanner.eat_word("starter") {
-            return self.role_or_agent(&["role", "agent", "starter"]);
+            let advice = "write `role Name`, `agent name`, `starter` or, for whoever is given its link, `guest`";
+            return self.role_or_agent(&["role", "agent", "starter", "guest"], advice);
         }
         Ok(Who::Starter)
     }
@@ -69,11 +83,9 @@ impl<'s> Parser<'s, '_> {
             "page" => activity.page.replace(self.scanner.string("the page's path")?).is_some(),
             "within" => activity.within.replace(self.scanner.duration()?).is_some(),
             "retry" => activity.retry.replace(self.retry()?).is_some(),
-            "form" => {
-                self.scanner.string("the form's path")?;
-                self.unsupported(keyword.at, "form", "remove it; performers send their results as XML");
-                false
-            }
+            "form" => activity.form.replace(self.scanner.string("the form's path")?).is_some(),
+            "subject" => activity.subject.replace(self.scanner.expression()?).is_some(),
+            "priority" => activity.priority.replace(self.scanner.expression()?).is_some(),
             _ => {
                 activity.except.extend(self.list(Self::performers)?.concat());
                 false

@@ -56,7 +56,7 @@ impl<'s> Parser<'s, '_> {
         if id.is_none() {
             id = self.id()?;
         }
-        let started_by = if self.scanner.eat_word("startedBy") { self.started_by()? } else { None };
+        let started_by = self.scanner.eat_word("startedBy").then(|| self.started_by()).transpose()?;
         if self.scanner.peek() != Some('{') {
             let advice = "write `process Name id \"5\" (in a : Type) startedBy role R { … }`";
             return self.scanner.expected("`{`", &["startedBy"], advice);
@@ -74,22 +74,20 @@ impl<'s> Parser<'s, '_> {
         self.scanner.eat_word("id").then(|| self.scanner.string("the wftype")).transpose()
     }
 
-    fn started_by(&mut self) -> Parsed<Option<Who<'s>>> {
-        let at = self.scanner.at;
+    fn started_by(&mut self) -> Parsed<Who<'s>> {
         if self.scanner.eat_word("anyone") {
-            self.unsupported(at, "startedBy anyone", "name a role or an agent");
-            return Ok(None);
+            return Ok(Who::Anyone);
         }
-        self.role_or_agent(&["role", "agent"]).map(Some)
+        self.role_or_agent(&["role", "agent", "anyone"], "write `role Name`, `agent name` or `anyone`")
     }
 
-    pub(super) fn role_or_agent(&mut self, expected: &[&str]) -> Parsed<Who<'s>> {
+    pub(super) fn role_or_agent(&mut self, expected: &[&str], advice: &str) -> Parsed<Who<'s>> {
         if self.scanner.eat_word("role") {
             self.scanner.outside_name("a role").map(Who::Role)
         } else if self.scanner.eat_word("agent") {
             self.scanner.outside_name("an agent").map(Who::Agent)
         } else {
-            self.scanner.expected_word(expected, "write `role Name` or `agent name`")
+            self.scanner.expected_word(expected, advice)
         }
     }
 

@@ -47,6 +47,8 @@ pub enum Who<'s> {
     Role(Name<'s>),
     Agent(Name<'s>),
     Starter,
+    Guest,
+    Anyone,
 }
 
 pub struct Expr<'s> {
@@ -72,7 +74,7 @@ pub enum Kind<'s> {
     ForceRefresh(Name<'s>),
     ForcePush(Name<'s>),
     Delete(Name<'s>),
-    Activity(Activity<'s>),
+    Activity(Box<Activity<'s>>),
     Call(Name<'s>, Vec<Argument<'s>>),
     If { arms: Vec<(Expr<'s>, Block<'s>)>, otherwise: Block<'s> },
     While(Expr<'s>, Block<'s>),
@@ -142,6 +144,9 @@ pub struct Activity<'s> {
     pub who: Who<'s>,
     pub except: Vec<Name<'s>>,
     pub page: Option<Name<'s>>,
+    pub form: Option<Name<'s>>,
+    pub subject: Option<Expr<'s>>,
+    pub priority: Option<Expr<'s>>,
     pub within: Option<i64>,
     pub retry: Option<Retry>,
 }

@@ -3,6 +3,7 @@
 mod errors;
 mod graphs;
 mod manual;
+mod people;
 mod robustness;
 mod syntax;
 mod warnings;
@@ -65,6 +66,7 @@ fn compile_with(schemas: Option<&Schemas>, texts: &[&str]) -> (Option<Graph>, Ve
             ("contacts".into(), collection("crm", "ID")),
         ]),
         pages: &BTreeMap::from([("Save.xsql".into(), page(Some("shop"))), ("View.xsql".into(), page(None))]),
+        stylesheets: &BTreeSet::from(["Review.xsl".into()]),
         agents: &BTreeSet::from(["ada".into(), "bo@example.com".into()]),
         roles: &BTreeSet::from(["Clerk".into(), "Manager".into()]),
     };
