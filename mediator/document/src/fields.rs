@@ -89,7 +89,7 @@ fn same_content(a: &Element, b: &Element, shape: Option<&Shape>) -> bool {
         && a.children.iter().zip(&b.children).all(same_child)
 }
 
-fn same_text(a: &str, b: &str, shape: Option<&Shape>) -> bool {
+pub(crate) fn same_text(a: &str, b: &str, shape: Option<&Shape>) -> bool {
     a == b || shape.and_then(Shape::scalar).is_some_and(|scalar| same_value(scalar, a, b))
 }
 

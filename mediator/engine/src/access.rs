@@ -1,6 +1,6 @@
 //! Statements that need a source. The engine says what to pull, is given the rows, and says what to write.
 
-use mediator_document::{Document, OnConflict, changed_fields, copy_fields, validate};
+use mediator_document::{Differences, Document, OnConflict, changed_fields, copy_fields, validate};
 use mediator_xml::{Element, Invalid, Shape};
 
 use crate::copy::{Copy, Declared};
@@ -219,7 +219,7 @@ impl Instance {
         let id = access.branch;
         self.head.work.add(ACCESS_WORK);
         let flow = self
-            .refresh_copies(&access, rows)
+            .refresh_copies(&access, rows, now)
             .and_then(|()| if access.opens { Ok(Flow::Next) } else { self.execute(id, now) });
         if let Ok(Flow::Needs(next)) = flow {
             return Some(next);
@@ -229,14 +229,16 @@ impl Instance {
         None
     }
 
-    fn refresh_copies(&mut self, access: &Access, rows: Vec<Element>) -> Result<(), Fault> {
+    fn refresh_copies(&mut self, access: &Access, rows: Vec<Element>, now: i64) -> Result<(), Fault> {
         for (pull, row) in access.pulls.iter().zip(rows) {
             let document = pull.name(row);
             let copy = Copy::pulled(document.clone());
             if *self.copy(pull.address) != copy {
                 self.declared(&self.definition, pull.address).validate(document.root())?;
-                self.record_transfer(access.branch, EventKind::Pulled, &pull.document, &document);
+                let changes = self.differences_to(pull.address, Some(&document));
+                self.record_transfer(access.branch, EventKind::Pulled, &pull.document, &document, changes);
                 self.set_copy(pull.address, copy);
+                self.transfers_mut(pull.address).pulled_at = Some(now);
             }
         }
         Ok(())
@@ -244,18 +246,21 @@ impl Instance {
 
     /// The source has taken the statement's write, and the instance runs on.
     pub fn wrote(&mut self, id: BranchId, write: Write, now: i64) {
-        self.take_write(id, write);
+        let changes = self.differences_to(write.address, write.copy.current.as_ref());
+        self.take_write(id, write, changes, now);
         let next = self.follow(id, Ok(Flow::Next), now);
         self.run(next, now);
     }
 
-    pub(crate) fn take_write(&mut self, id: BranchId, write: Write) {
-        match (&write.kind, &write.copy.current) {
-            (WriteKind::Delete { base }, _) => self.record_transfer(id, EventKind::Deleted, &write.document, base),
-            (_, Some(pushed)) => self.record_transfer(id, EventKind::Pushed, &write.document, pushed),
-            (_, None) => {}
-        }
+    pub(crate) fn take_write(&mut self, id: BranchId, write: Write, changes: Differences, now: i64) {
+        let pushed = write.copy.current.clone();
         self.set_copy(write.address, write.copy);
+        if let WriteKind::Delete { base } = &write.kind {
+            self.record_transfer(id, EventKind::Deleted, &write.document, base, changes);
+        } else if let Some(pushed) = &pushed {
+            self.record_transfer(id, EventKind::Pushed, &write.document, pushed, changes);
+            self.transfers_mut(write.address).pushed_at = Some(now);
+        }
     }
 
     /// A pull or the write has failed, and the statement raises.
@@ -267,8 +272,15 @@ impl Instance {
         }
     }
 
-    fn record_transfer(&mut self, id: BranchId, kind: EventKind, name: &str, document: &Document) {
+    pub(crate) fn record_transfer(
+        &mut self,
+        id: BranchId,
+        kind: EventKind,
+        name: &str,
+        document: &Document,
+        changes: Differences,
+    ) {
         let documents = vec![(name.to_owned(), document.version().clone())];
-        self.record(Event { place: Some(self.place(id)), documents, ..Event::new(kind) });
+        self.record_with_changes(Event { place: Some(self.place(id)), documents, ..Event::new(kind) }, changes);
     }
 }

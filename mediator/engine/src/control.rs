@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mediator_document::{Document, overlay};
+use mediator_document::{Differences, Document, overlay};
 
 use crate::copy::Copy;
 use crate::data::{Data, Input, Refusal, missing};
@@ -26,8 +26,13 @@ impl Instance {
         instance.insert_branch(ROOT, Branch { process, ..Branch::default() });
         instance.take_parameters(&definition, input)?;
         let Data { documents, variables } = instance.everything();
+        let mut changes = Differences::default();
+        for (index, copy) in &instance.branch(ROOT).copies {
+            let declared = instance.declared(&definition, Address { branch: ROOT, document: *index });
+            changes.add_element(declared.name, None, copy.current.as_ref().map(Document::root), declared.shape);
+        }
         let documents = documents.into_iter().map(|(name, document)| (name, document.version().clone())).collect();
-        instance.record(Event { documents, variables, ..Event::by(EventKind::Started, starter) });
+        instance.record_with_changes(Event { documents, variables, ..Event::by(EventKind::Started, starter) }, changes);
         instance.run(None, now);
         Ok(instance)
     }

@@ -6,6 +6,7 @@ use crate::activity::OpenActivity;
 use crate::copy::Declared;
 use crate::definition::Definition;
 use crate::graph::{Argument, Binding, Mode, Parameter, Slot};
+use crate::state::Transfers;
 
 #[derive(Clone, Debug)]
 pub struct ParameterDescription {
@@ -33,9 +34,12 @@ pub struct DocumentDescription {
     pub key_field: Option<String>,
     /// It has been pulled or pushed, so its key cannot change.
     pub has_original: bool,
+    /// The last pull that changed the copy; one that finds no change stores nothing.
+    pub pulled_at: Option<i64>,
+    pub pushed_at: Option<i64>,
 }
 
-fn describe(declared: Declared, has_original: bool) -> ParameterKind {
+fn describe(declared: Declared, has_original: bool, Transfers { pulled_at, pushed_at }: Transfers) -> ParameterKind {
     if declared.is_file {
         return ParameterKind::File;
     }
@@ -44,7 +48,7 @@ fn describe(declared: Declared, has_original: bool) -> ParameterKind {
         names.find(|name| declared.is_key(name)).unwrap_or_else(|| escape_name(&binding.key).to_string())
     });
     let (shape, binding) = (declared.shape.cloned(), declared.binding.cloned());
-    ParameterKind::Document(DocumentDescription { shape, binding, key_field, has_original })
+    ParameterKind::Document(DocumentDescription { shape, binding, key_field, has_original, pulled_at, pushed_at })
 }
 
 impl Definition {
@@ -53,7 +57,7 @@ impl Definition {
         let description = |&Parameter { mode, slot, .. }: &Parameter| {
             let kind = match slot {
                 Slot::Variable(variable) => ParameterKind::Variable(declarations.variables[variable].scalar_type),
-                Slot::Document(document) => describe(self.declared(process, document), false),
+                Slot::Document(document) => describe(self.declared(process, document), false, Transfers::default()),
                 Slot::Item(_) => return None,
             };
             let name = declarations.name_of(slot).to_owned();
@@ -83,7 +87,7 @@ impl OpenActivity<'_> {
             }
             Slot::Document(document) => {
                 let (address, declared) = instance.locate(definition, self.branch, document);
-                describe(declared, instance.copy(address).base.is_some())
+                describe(declared, instance.copy(address).base.is_some(), instance.transfers(address))
             }
             Slot::Item(_) => {
                 let shape = instance.peek(self.branch, slot).ok().and_then(|item| item.shape);

@@ -1,6 +1,6 @@
 //! What a step tells the world besides the new state.
 
-use mediator_document::Version;
+use mediator_document::{Differences, Version};
 use serde::{Deserialize, Serialize};
 
 use crate::state::BranchId;
@@ -63,6 +63,9 @@ pub struct Event {
     pub documents: Vec<(String, Version)>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub variables: Vec<(String, String)>,
+    /// What it did to the instance's variables and copies.
+    #[serde(skip_serializing_if = "Differences::is_empty")]
+    pub changes: Differences,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,6 +76,7 @@ pub enum EventKind {
     ActivityCompleted,
     ActivityWithdrawn,
     Decided,
+    Changed,
     Pulled,
     Pushed,
     Deleted,

@@ -7,7 +7,8 @@ use crate::copy::{Copy, Declared};
 use crate::definition::Definition;
 use crate::effects::{Effect, Event};
 use crate::graph::{Node, Process};
-use crate::state::{Address, Branch, BranchId, Head, Status, Wait};
+use crate::journal::Journal;
+use crate::state::{Address, Branch, BranchId, Head, Status, Transfers, Wait};
 use crate::storage::Contents;
 
 pub struct Instance {
@@ -38,6 +39,7 @@ pub(crate) struct Unsaved {
     pub events: Vec<Event>,
     /// The decisions among `events`, so that a loop records each of its outcomes once.
     pub decisions: BTreeSet<Vec<u8>>,
+    pub journal: Journal,
 }
 
 impl Index {
@@ -226,8 +228,23 @@ impl Instance {
     }
 
     pub(crate) fn set_copy(&mut self, address: Address, copy: Copy) {
-        if *self.copy(address) != copy {
-            *self.copy_mut(address) = copy;
+        if *self.copy(address) == copy {
+            return;
         }
+        let declared = self.declared(&self.definition, address);
+        let [old, new] = [self.copy(address), &copy].map(|copy| copy.base.as_ref().map(|b| declared.key_of(b.root())));
+        if old != new {
+            self.branch_mut(address.branch).transfers.remove(&address.document);
+        }
+        *self.copy_mut(address) = copy;
+    }
+
+    /// Of the original that the copy has now.
+    pub(crate) fn transfers(&self, address: Address) -> Transfers {
+        self.branch(address.branch).transfers.get(&address.document).copied().unwrap_or_default()
+    }
+
+    pub(crate) fn transfers_mut(&mut self, address: Address) -> &mut Transfers {
+        self.branch_mut(address.branch).transfers.entry(address.document).or_default()
     }
 }

@@ -58,6 +58,9 @@ pub(crate) struct Branch {
     pub values: BTreeMap<usize, String>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub copies: BTreeMap<usize, Copy>,
+    /// Beside the copies and not in them, since a time must not change an activity's `version`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub transfers: BTreeMap<usize, Transfers>,
     /// Parameters that stand for a caller's copy.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub aliases: BTreeMap<usize, Address>,
@@ -75,6 +78,17 @@ pub(crate) struct Branch {
 pub(crate) struct Address {
     pub branch: BranchId,
     pub document: usize,
+}
+
+/// When a copy last met its original. Neither time is known for what was stored before format 3.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Transfers {
+    /// A pull that finds no change stores nothing, so this is the last one that changed the copy.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pulled_at: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pushed_at: Option<i64>,
 }
 
 /// A loop's snapshot, and how many of its items have been taken.

@@ -76,6 +76,7 @@ fn the_history_tells_who_did_what(setup: Setup) {
         history.texts("event/@kind"),
         [
             "started",
+            "changed",
             "pulled",
             "activity-opened",
             "activity-completed",
@@ -83,6 +84,7 @@ fn the_history_tells_who_did_what(setup: Setup) {
             "decided",
             "activity-opened",
             "activity-completed",
+            "changed",
             "completed"
         ]
     );

@@ -1,6 +1,7 @@
 //! Copies of outside data: the refresh and push policies, conflicts, and what reaches the source.
 
 mod branches;
+mod changes;
 mod conflicts;
 mod contention;
 mod history;

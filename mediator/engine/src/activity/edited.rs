@@ -41,6 +41,15 @@ pub(super) fn patch(document: &mut Option<Document>, from: &Element, fields: &Fi
     }
 }
 
+/// The stages of a copy on its way through a result, so that the history can tell whose each change is.
+pub(super) struct Revision {
+    pub address: Address,
+    /// With what the performer was shown of outside changes.
+    pub refreshed: Option<Document>,
+    /// With the performer's own changes too.
+    pub edited: Option<Document>,
+}
+
 /// A document as its performer left it.
 pub(super) struct Edited<'a> {
     pub declared: Declared<'a>,
@@ -111,7 +120,7 @@ impl<'a> Edited<'a> {
     }
 
     /// The copy with the performer's changes, and with its base set to the values that the performer started from.
-    pub fn bring_in(&self) -> Result<Copy, Rejection> {
+    pub fn bring_in(&self) -> Result<(Copy, Revision), Rejection> {
         let Self { declared, seen, changed, .. } = self;
         let rule = declared.binding.map_or(OnConflict::Merge, |binding| binding.on_conflict);
         let moved = self.differences(&seen.copy.current, &self.copy.current);
@@ -142,6 +151,7 @@ impl<'a> Edited<'a> {
             patch(&mut copy.base, original.root(), &newer, *declared);
             patch(&mut copy.current, original.root(), &newer, *declared);
         }
+        let refreshed = copy.current.clone();
         let merged = copy.current.get_or_insert_with(|| Document::new(declared.empty())).edit();
         if moved.is_empty() && seen.original.is_none() {
             merged.clone_from(&self.root);
@@ -149,7 +159,8 @@ impl<'a> Edited<'a> {
             copy_fields(merged, &self.root, changed, declared.shape);
             self.validate(merged)?;
         }
-        Ok(copy)
+        let revision = Revision { address: self.address, refreshed, edited: copy.current.clone() };
+        Ok((copy, revision))
     }
 
     fn contest(&self, fields: &Fields) -> Rejection {

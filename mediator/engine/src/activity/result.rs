@@ -1,10 +1,10 @@
 //! Taking a result: check it against the activity's declaration, and say what must be pushed with it.
 
-use mediator_document::Conflict;
+use mediator_document::{Conflict, Differences};
 use mediator_xml::Element;
 
 use super::OpenActivity;
-use super::edited::{Edited, Fields, Rejection, may_change, patch};
+use super::edited::{Edited, Fields, Rejection, Revision, may_change, patch};
 use crate::access::{Write, WriteKind};
 use crate::copy::Copy;
 use crate::data::{Input, Refusal, missing};
@@ -24,6 +24,7 @@ pub struct Accepted {
     values: Vec<(usize, String)>,
     /// The copies that change without a push.
     copies: Vec<(Address, Copy)>,
+    revisions: Vec<Revision>,
 }
 
 impl Instance {
@@ -41,8 +42,16 @@ impl Instance {
             self.activity(pid).filter(|open| open.offer.due.is_none_or(|due| now < due)).ok_or(Refusal::Overdue)?;
         let view = open.view(agent, version)?.clone();
         let (branch, agent) = (open.branch, agent.to_owned());
-        let mut accepted =
-            Accepted { writes: Vec::new(), pid, branch, agent, view, values: Vec::new(), copies: Vec::new() };
+        let mut accepted = Accepted {
+            writes: Vec::new(),
+            pid,
+            branch,
+            agent,
+            view,
+            values: Vec::new(),
+            copies: Vec::new(),
+            revisions: Vec::new(),
+        };
         match open.take(input, &mut accepted) {
             Ok(()) => Ok(accepted),
             Err(Rejection::Refused(refusal)) => Err(refusal),
@@ -90,11 +99,17 @@ impl Instance {
 
     /// The sources have taken the result's writes, and the instance runs on.
     pub fn complete_activity(&mut self, accepted: Accepted, now: i64) {
-        let Accepted { writes, pid, branch: id, agent, view, values, copies } = accepted;
+        let Accepted { writes, pid, branch: id, agent, view, values, copies, revisions } = accepted;
         let definition = &*self.definition.clone();
         let Some(activity) = self.activity_node(definition, id) else { return };
         let process = self.process(definition, id);
-        self.record(Event {
+        let mut changes = Differences::default();
+        values.iter().for_each(|(variable, value)| self.compare_value(id, *variable, Some(value), &mut changes));
+        let pulled: Vec<_> = revisions.iter().filter(|revision| self.record_refresh(id, revision)).collect();
+        for Revision { address, refreshed, edited } in &revisions {
+            changes.follow_with(self.differences(*address, refreshed.as_ref(), edited.as_ref()));
+        }
+        let event = Event {
             activity: Some((activity.name.clone(), pid)),
             documents: self.versions_shown(id, activity, &view),
             variables: values
@@ -102,14 +117,31 @@ impl Instance {
                 .map(|(index, value)| (process.variables[*index].name.clone(), value.clone()))
                 .collect(),
             ..Event::by(EventKind::ActivityCompleted, &agent)
-        });
+        };
+        self.record_with_changes(event, changes);
         values.into_iter().for_each(|(variable, value)| self.set_value(id, variable, Some(value)));
         copies.into_iter().for_each(|(address, copy)| self.set_copy(address, copy));
-        writes.into_iter().for_each(|write| self.take_write(id, write));
+        for write in writes {
+            let sent = revisions.iter().find(|revision| revision.address == write.address);
+            let sent = sent.and_then(|revision| revision.edited.as_ref());
+            let changes = self.differences(write.address, sent, write.copy.current.as_ref());
+            self.take_write(id, write, changes, now);
+        }
+        pulled.iter().for_each(|revision| self.transfers_mut(revision.address).pulled_at = Some(now));
         self.go_to(id, self.branch(id).node + 1);
         self.add_performer(&activity.name, &agent);
         self.head.work = Default::default();
         self.run(Some(id), now);
+    }
+
+    /// Outside changes that come into a copy with a result are a pull, and not the performer's doing. Returns whether
+    /// there are any.
+    fn record_refresh(&mut self, id: BranchId, revision: &Revision) -> bool {
+        let changes = self.differences_to(revision.address, revision.refreshed.as_ref());
+        let Some(refreshed) = revision.refreshed.as_ref().filter(|_| !changes.is_empty()) else { return false };
+        let name = self.declared(&self.definition, revision.address).name.to_owned();
+        self.record_transfer(id, EventKind::Pulled, &name, refreshed, changes);
+        true
     }
 }
 
@@ -156,7 +188,8 @@ impl<'i> OpenActivity<'i> {
             }
         }
         for edit in edits {
-            let (copy, Edited { declared, address, .. }) = (edit.bring_in()?, edit);
+            let ((copy, revision), Edited { declared, address, .. }) = (edit.bring_in()?, edit);
+            accepted.revisions.push(revision);
             match declared.pushes_at_once().then(|| Write::push(declared, address, &copy)).flatten() {
                 Some(write) => accepted.writes.push(write),
                 None => accepted.copies.push((address, copy)),

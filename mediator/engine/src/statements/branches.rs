@@ -156,7 +156,7 @@ impl Instance {
                 parameters.iter().zip(arguments).filter(|(parameter, _)| parameter.mode.writes())
             {
                 if let (Slot::Variable(from), Slot::Variable(to)) = (parameter.slot, *argument) {
-                    self.set_value(caller, to, callee.values.remove(&from));
+                    self.assign(caller, to, callee.values.remove(&from));
                 }
             }
         }

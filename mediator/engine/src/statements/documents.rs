@@ -58,6 +58,7 @@ impl Instance {
         match self.copy(address).clone() {
             Copy { current: None, .. } => Err(Fault::unbound(declared.name)),
             Copy { base: None, .. } => {
+                self.record_statement(id, |instance, changes| *changes = instance.differences_to(address, None));
                 self.set_copy(address, Copy::default());
                 Ok(Flow::Next)
             }

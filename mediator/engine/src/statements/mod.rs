@@ -114,7 +114,7 @@ impl Instance {
                 let value =
                     self.scalar(id, value, self.process(definition, id).variables[*variable].scalar_type, now)?;
                 self.head.work.add(value.len() as u64 / 4096);
-                self.set_value(id, *variable, Some(value));
+                self.assign(id, *variable, Some(value));
                 Ok(Flow::Next)
             }
             Op::Edit(edit) => self.edit(id, edit, now),

@@ -4,6 +4,7 @@ use axum::body::Body;
 use axum::http::HeaderValue;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
 use axum::response::Response;
+use mediator_document::Differences;
 use mediator_engine::Data;
 use mediator_xml::Writer;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -64,6 +65,15 @@ pub fn data(xml: &mut Writer, data: &Data) {
     xml.end().start("workflow-ctrl");
     variables(xml, &data.variables);
     xml.end();
+}
+
+pub fn changes(xml: &mut Writer, changes: &Differences) {
+    for change in &changes.list {
+        xml.start("change").attribute("path", &change.path);
+        optional(xml, "before", change.before.as_ref());
+        optional(xml, "after", change.after.as_ref());
+        xml.end();
+    }
 }
 
 pub fn variables(xml: &mut Writer, variables: &[(String, String)]) {

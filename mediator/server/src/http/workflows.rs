@@ -104,6 +104,7 @@ fn write_event(xml: &mut Writer, entry: &HistoryEntry, event: &Event) {
     }
     render::optional(xml, "place", event.place.as_ref());
     render::optional(xml, "outcome", event.outcome.map(|outcome| outcome.to_string()));
+    render::optional(xml, "truncated", event.changes.truncated.then_some("true"));
     if let Some((exception, message)) = &event.exception {
         xml.attribute("exception", exception).start("message").text(message).end();
     }
@@ -111,6 +112,7 @@ fn write_event(xml: &mut Writer, entry: &HistoryEntry, event: &Event) {
         xml.start("document").attribute("name", name).attribute("version", version.as_str()).end();
     }
     render::variables(xml, &event.variables);
+    render::changes(xml, &event.changes);
     xml.end();
 }
 
@@ -121,6 +123,7 @@ fn kind_name(kind: EventKind) -> &'static str {
         EventKind::ActivityCompleted => "activity-completed",
         EventKind::ActivityWithdrawn => "activity-withdrawn",
         EventKind::Decided => "decided",
+        EventKind::Changed => "changed",
         EventKind::Pulled => "pulled",
         EventKind::Pushed => "pushed",
         EventKind::Deleted => "deleted",

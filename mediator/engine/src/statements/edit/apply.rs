@@ -29,8 +29,7 @@ impl Planned<'_> {
         match self {
             Planned::Replace(target, value) => {
                 let element = target.reach(root, shape);
-                let is_group = value.elements().next().is_some();
-                if is_group || !value.attributes.is_empty() || element.is_nil() {
+                if takes_attributes(element, &value) {
                     element.attributes = value.attributes;
                 }
                 element.children = value.children;
@@ -54,6 +53,11 @@ impl Planned<'_> {
             Planned::Remove(paths, None) => prune(root, &mut Path::new(), &paths),
         }
     }
+}
+
+/// A plain value leaves the attributes of the element that it is put in.
+pub(super) fn takes_attributes(element: &Element, value: &Element) -> bool {
+    value.elements().next().is_some() || !value.attributes.is_empty() || element.is_nil()
 }
 
 fn prune(element: &mut Element, here: &mut Path, doomed: &BTreeSet<Path>) {

@@ -3,6 +3,7 @@
 //! An edit is worked out in full first and then cannot fail, so it can be made in place.
 
 mod apply;
+mod describe;
 mod plan;
 mod target;
 
@@ -35,6 +36,10 @@ impl Instance {
         self.head.work.add(rereading + planned.weight());
 
         if self.copy(address).base.is_none() && !declared.pushes_at_once() {
+            self.record_statement(id, |instance, changes| {
+                let root = instance.copy(address).current.as_ref().map_or(&empty, Document::root);
+                planned.describe(declared, root, changes);
+            });
             let document = self.copy_mut(address).current.get_or_insert_with(|| Document::new(empty));
             planned.apply(document.edit(), declared.shape);
             return Ok(Flow::Next);
@@ -53,6 +58,9 @@ impl Instance {
         {
             return Ok(flow);
         }
+        self.record_statement(id, |instance, changes| {
+            *changes = instance.differences_to(address, copy.current.as_ref())
+        });
         self.set_copy(address, copy);
         Ok(Flow::Next)
     }
