@@ -67,6 +67,10 @@ impl Definition {
         &self.graph
     }
 
+    pub fn schemas(&self) -> &Schemas {
+        &self.schemas
+    }
+
     /// The index of the process with this wftype.
     pub fn find(&self, wftype: &str) -> Option<usize> {
         self.graph.processes.iter().position(|process| process.wftype == wftype)

@@ -1,4 +1,4 @@
-//! The three ways to run a page.
+//! The ways to run a page.
 
 use mediator_sources::{Source, Transaction};
 
@@ -40,6 +40,22 @@ impl Page {
         let mut run = Run::new(self, *request, sources, Chunks::streamed(out))?;
         run.connection = Connection::for_reading(self.chosen_source(&run.parameters, sources)?, self.needs);
         self.answer(&mut run).await
+    }
+
+    /// Runs the page read-only, and sends all of its XML to `out` without a stylesheet. Every failure is an error.
+    pub async fn read_data(
+        &self,
+        request: &Request<'_>,
+        sources: &dyn Sources,
+        out: &mut dyn Output,
+    ) -> Result<(), PageError> {
+        let mut run = Run::new(self, *request, sources, Chunks::streamed(out))?;
+        run.connection = Connection::for_reading(self.chosen_source(&run.parameters, sources)?, self.needs);
+        run.may_show_errors = false;
+        self.content.run(&mut run, None, true).await?;
+        let rest = std::mem::take(&mut run.out.text);
+        drop(run);
+        Ok(out.send(rest.into_bytes()).await?)
     }
 
     /// Runs the page in the caller's transaction on [its source](Page::source), and commits nothing. After an error or

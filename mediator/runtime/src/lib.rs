@@ -28,7 +28,7 @@ use mediator_repository::Repository;
 pub use cache::InstanceKey;
 pub use commands::{
     ActivityDescription, ActivityKey, Answer, Control, HistoryEntry, LocalVisit, PageCall, Repair, StartDescription,
-    Submission, Workflow, may_start, run_page,
+    Submission, Workflow, may_start, new_wfid, run_page,
 };
 pub use error::{Code, Error, FieldConflicts};
 pub use mediator_engine::{DocumentDescription, ParameterDescription, ParameterKind};

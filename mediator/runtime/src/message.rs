@@ -11,6 +11,8 @@ const WORKFLOW_CTRL: &str = "workflow-ctrl";
 pub struct Message {
     root: Element,
     variables: Vec<(String, String)>,
+    /// Stands in for the digest of the data.
+    identity: Option<Version>,
 }
 
 fn invalid(message: String) -> Error {
@@ -72,7 +74,13 @@ impl Message {
             check_container(section, &[])?;
         }
         let variables = root.child(WORKFLOW_CTRL).into_iter().flat_map(Element::elements).map(variable);
-        Ok(Self { variables: variables.collect::<Result<_, _>>()?, root })
+        Ok(Self { variables: variables.collect::<Result<_, _>>()?, root, identity: None })
+    }
+
+    /// Makes this the same message as any other with this identity, whatever data they hold. A form's fields can be
+    /// read only while its activity is open, and one that is sent again must be recognised after that.
+    pub fn with_identity(self, identity: Version) -> Self {
+        Self { identity: Some(identity), ..self }
     }
 
     pub fn attribute(&self, name: &str) -> Option<&str> {
@@ -93,6 +101,9 @@ impl Message {
 
     /// Equal for two messages with the same data, however they are laid out or addressed.
     pub(crate) fn digest(&self) -> String {
+        if let Some(identity) = &self.identity {
+            return identity.to_string();
+        }
         let mut documents: Vec<_> = self.documents().collect();
         documents.sort_by_key(|document| &document.name.local);
         let mut variables: Vec<_> = self.variables.iter().collect();

@@ -1,10 +1,11 @@
 //! What an activity's performers have been shown. Fetching it again under `refresh`, or meeting a conflict, adds a
 //! view; neither touches the instance's copies, so neither can change how the instance ends.
 
-use mediator_document::Version;
+use mediator_document::{Document, Version, changed_fields};
 use mediator_xml::Element;
 
 use super::OpenActivity;
+use super::edited::patch;
 use crate::access::{Locator, Pull};
 use crate::data::{Data, Refusal};
 use crate::graph::{Activity, Slot};
@@ -29,11 +30,48 @@ impl View {
 impl<'i> OpenActivity<'i> {
     /// The view that a result is measured against.
     pub(super) fn view(&self, agent: &str, echoed: Option<&str>) -> Result<&'i View, Refusal> {
-        let views = &self.offer.views;
         match echoed.or(self.offer.handed.get(agent).map(String::as_str)) {
-            Some(version) => views.iter().find(|view| view.version == version).ok_or(Refusal::UnknownVersion),
-            None => Ok(&views[0]),
+            Some(version) => self.view_at(version),
+            None => Ok(&self.offer.views[0]),
         }
+    }
+
+    /// The invocation as it was when `version` was handed out.
+    pub fn invocation_at(&self, version: &str) -> Result<Invocation, Refusal> {
+        Ok(self.invocation(self.view_at(version)?))
+    }
+
+    /// The documents as a conflict's `version` has them, for a performer who began with the version `first`. Of a
+    /// document that the performer may not read, there are only the fields that a conflict has told of.
+    pub fn documents_after_conflict(&self, first: &str, version: &str) -> Result<Vec<(String, Document)>, Refusal> {
+        let (instance, first) = (self.instance, self.view_at(first)?);
+        let told = |(before, seen): (&Seen, &Seen)| {
+            let argument = &self.activity.arguments[seen.argument];
+            let Slot::Document(document) = argument.slot else { return None };
+            let (_, declared) = instance.locate(&instance.definition, self.branch, document);
+            let mut told = seen.shown.clone().filter(|_| argument.mode.reads());
+            if let Some(shown) = seen.shown.as_ref().filter(|_| !argument.mode.reads()) {
+                let empty = declared.empty();
+                let before = before.shown.as_ref().map_or(&empty, Document::root);
+                patch(&mut told, shown.root(), &changed_fields(before, shown.root(), declared.shape), declared);
+            }
+            if let Some(original) = &seen.original {
+                patch(&mut told, original.root(), &seen.acknowledged, declared);
+            }
+            Some((declared.name.to_owned(), told?))
+        };
+        Ok(first.documents.iter().zip(&self.view_at(version)?.documents).filter_map(told).collect())
+    }
+
+    fn view_at(&self, version: &str) -> Result<&'i View, Refusal> {
+        self.offer.views.iter().find(|view| view.version == version).ok_or(Refusal::UnknownVersion)
+    }
+
+    fn invocation(&self, view: &View) -> Invocation {
+        let shown = self.instance.shown(self.branch, self.activity, view);
+        let documents = shown.map(|(name, document)| (name.to_owned(), document.clone())).collect();
+        let data = Data { documents, variables: self.variables().to_vec() };
+        Invocation { name: self.name().to_owned(), version: view.version.clone(), data }
     }
 
     /// What must be read again to show the activity as it is now.
@@ -59,10 +97,7 @@ impl Instance {
             seen.original = seen.shown.clone();
         }
         let view = View::new(documents);
-        let shown =
-            self.shown(open.branch, open.activity, &view).map(|(name, document)| (name.to_owned(), document.clone()));
-        let data = Data { documents: shown.collect(), variables: open.variables().to_vec() };
-        let invocation = Invocation { name: open.name().to_owned(), version: view.version.clone(), data };
+        let invocation = open.invocation(&view);
         if open.view(agent, None).ok().is_none_or(|last| last.version != view.version) {
             self.keep_view(open.branch, view, Some(agent));
         }
@@ -89,7 +124,7 @@ impl Instance {
         id: BranchId,
         activity: &'a Activity,
         view: &'a View,
-    ) -> impl Iterator<Item = (&'a str, &'a mediator_document::Document)> {
+    ) -> impl Iterator<Item = (&'a str, &'a Document)> {
         let process = self.process(&self.definition, id);
         view.documents.iter().filter_map(|seen| {
             let argument = Some(&activity.arguments[seen.argument]).filter(|argument| argument.mode.reads())?;

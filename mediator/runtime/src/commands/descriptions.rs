@@ -5,6 +5,7 @@ use std::sync::Arc;
 use mediator_app::Agent;
 use mediator_engine::graph::{Process, Who};
 use mediator_engine::{Definition, ParameterDescription};
+use mediator_xml::Schemas;
 
 use super::ActivityKey;
 use crate::Runtime;
@@ -20,6 +21,8 @@ pub struct ActivityDescription {
     /// Under `pages/`.
     pub page: Option<String>,
     pub arguments: Vec<ParameterDescription>,
+    /// Those that the instance started with.
+    pub schemas: Schemas,
 }
 
 pub struct StartDescription {
@@ -27,6 +30,7 @@ pub struct StartDescription {
     pub wftype: String,
     /// Those that come with the start.
     pub parameters: Vec<ParameterDescription>,
+    pub schemas: Schemas,
 }
 
 pub fn may_start(agent: &Agent, process: &Process) -> bool {
@@ -66,6 +70,7 @@ impl Runtime {
             form: open.form().map(Into::into),
             page: open.page().map(Into::into),
             arguments: open.arguments(),
+            schemas: turn.instance().definition().schemas().clone(),
         })
     }
 
@@ -75,6 +80,6 @@ impl Runtime {
         let mut parameters = definition.parameters(process);
         parameters.retain(|parameter| parameter.mode.reads());
         let name = definition.graph().processes[process].name.clone();
-        Ok(StartDescription { name, wftype: wftype.to_owned(), parameters })
+        Ok(StartDescription { name, wftype: wftype.to_owned(), parameters, schemas: definition.schemas().clone() })
     }
 }

@@ -50,6 +50,11 @@ pub enum Control {
     Cancel,
 }
 
+/// They sort by time, which keeps the repository's index compact.
+pub fn new_wfid() -> String {
+    format!("{:011x}{}", now(), random_id())
+}
+
 fn check_wfid(wfid: &str) -> Result<(), Error> {
     let fault = match wfid {
         "" | "." | ".." => "cannot be empty, `.` or `..`".to_owned(),
@@ -77,8 +82,7 @@ impl Runtime {
         wftype: &str,
         message: &Message,
     ) -> Result<(Workflow, bool), Error> {
-        // Generated ones sort by time, which keeps the repository's index compact.
-        let wfid = message.attribute("wfid").map_or_else(|| format!("{:011x}{}", now(), random_id()), str::to_owned);
+        let wfid = message.attribute("wfid").map_or_else(new_wfid, str::to_owned);
         check_wfid(&wfid)?;
         let (key, digest) = (InstanceKey::new(wftype, wfid), message.digest());
         let refusal = match self.new_instance(agent, wftype, message, &digest) {

@@ -2,6 +2,7 @@
 
 mod activities;
 mod descriptions;
+mod forms;
 mod incidents;
 mod instances;
 mod local_page;
@@ -12,7 +13,7 @@ mod stored_answer;
 pub use activities::ActivityKey;
 pub use descriptions::{ActivityDescription, StartDescription, may_start};
 pub use incidents::Repair;
-pub use instances::{Control, HistoryEntry, Workflow};
+pub use instances::{Control, HistoryEntry, Workflow, new_wfid};
 pub use local_page::{LocalVisit, run_page};
 pub use pages::PageCall;
 pub use results::{Answer, Submission};
