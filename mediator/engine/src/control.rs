@@ -10,6 +10,7 @@ use crate::definition::Definition;
 use crate::effects::{Event, EventKind};
 use crate::graph::Slot;
 use crate::instance::Instance;
+use crate::progress::Mark;
 use crate::state::{Address, Branch, Head, ROOT, Status, Wait};
 
 impl Instance {
@@ -87,6 +88,9 @@ impl Instance {
             let next = if matches!(self.branch(id).wait, Wait::Activity(_)) {
                 self.time_out(id, now)
             } else {
+                if let Some(node) = self.branch(id).sleeps_at() {
+                    self.head.trail.add(self.branch(id).process, node, Mark::WentOn);
+                }
                 self.set_wait(id, Wait::Ready);
                 Some(id)
             };

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::copy::Declared;
 use crate::file::file_shape;
-use crate::graph::{DocumentVariable, EXCEPTION, ExpressionId, Graph, Process};
+use crate::graph::{DocumentVariable, ExpressionId, Graph, Process};
 
 /// One version of an app's scripts and schemas, ready to run. An instance keeps the one that it started with.
 pub struct Definition {
@@ -93,13 +93,6 @@ impl Definition {
 
     pub(crate) fn shape_named(&self, name: &str) -> Option<Shape> {
         self.schemas.shape(name)
-    }
-
-    /// The exception itself, and then each ancestor.
-    pub(crate) fn ancestry<'a>(&'a self, exception: &'a str) -> impl Iterator<Item = &'a str> {
-        std::iter::successors(Some(exception), |name| {
-            (*name != EXCEPTION).then(|| self.graph.exceptions.get(*name).map_or(EXCEPTION, String::as_str))
-        })
     }
 }
 

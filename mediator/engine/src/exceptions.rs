@@ -7,6 +7,7 @@ use crate::data::Refusal;
 use crate::effects::{Effect, Event, EventKind};
 use crate::graph::NodeId;
 use crate::instance::Instance;
+use crate::progress::Mark;
 use crate::state::{BranchId, Wait};
 
 /// Lies outside the hierarchy: a script that could catch it could go on running away.
@@ -82,8 +83,10 @@ impl Instance {
         };
         if let Some((catcher, handler)) = self.find_handler(id, &fault.exception) {
             self.record_once(event(EventKind::Caught));
+            self.leave_mark(id, Mark::Raised);
             self.cancel_descendants(catcher);
             self.go_to(catcher, handler);
+            self.leave_mark(catcher, Mark::Caught);
             return Some(catcher);
         }
         if self.branch(id).incident.as_ref() != Some(&fault.message) {
@@ -104,15 +107,9 @@ impl Instance {
         if exception == LIMIT_EXCEEDED {
             return None;
         }
-        let definition = &*self.definition;
         self.lineage(id).find_map(|id| {
-            let scopes = &self.process(definition, id).scopes;
-            let enclosing = std::iter::successors(self.node(definition, id).scope, |scope| scopes[*scope].parent);
-            enclosing.map(|scope| &scopes[scope].catches).find_map(|catches| {
-                let most_specific =
-                    definition.ancestry(exception).find_map(|name| catches.iter().find(|c| c.0 == name));
-                most_specific.map(|(_, handler)| (id, *handler))
-            })
+            let branch = self.branch(id);
+            Some((id, self.definition.graph().handler(branch.process, branch.node, exception)?))
         })
     }
 

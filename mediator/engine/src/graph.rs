@@ -308,7 +308,31 @@ pub enum Who {
     Anyone,
 }
 
+impl Graph {
+    /// Where an exception that is raised at a node is caught, if that is within the node's own branch.
+    pub fn handler(&self, process: usize, node: NodeId, exception: &str) -> Option<NodeId> {
+        let process = &self.processes[process];
+        process.scopes_around(node).find_map(|scope| {
+            let catches = &process.scopes[scope].catches;
+            let most_specific = self.ancestry(exception).find_map(|name| catches.iter().find(|c| c.0 == name));
+            most_specific.map(|(_, handler)| *handler)
+        })
+    }
+
+    /// The exception itself, and then each ancestor.
+    fn ancestry<'a>(&'a self, exception: &'a str) -> impl Iterator<Item = &'a str> {
+        std::iter::successors(Some(exception), |name| {
+            (*name != EXCEPTION).then(|| self.exceptions.get(*name).map_or(EXCEPTION, String::as_str))
+        })
+    }
+}
+
 impl Process {
+    /// Innermost first.
+    pub fn scopes_around(&self, node: NodeId) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.nodes[node].scope, |scope| self.scopes[*scope].parent)
+    }
+
     pub fn name_of(&self, slot: Slot) -> &str {
         match slot {
             Slot::Variable(index) => &self.variables[index].name,

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::copy::Copy;
 use crate::graph::NodeId;
+use crate::progress::Trail;
 use crate::work::Work;
 
 pub type BranchId = i64;
@@ -39,6 +40,8 @@ pub(crate) struct Head {
     pub stirred: bool,
     /// How many steps that write to a source have been decided, either way. Numbers the receipts.
     pub source_steps: i64,
+    #[serde(default)]
+    pub trail: Trail,
     /// How often a guest's link has been replaced, by the pid of its activity, or by 0 for the starter's.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub link_renewals: BTreeMap<i64, u32>,

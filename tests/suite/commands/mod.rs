@@ -2,6 +2,7 @@
 
 mod check;
 mod first_steps;
+mod graph;
 mod page;
 mod reload;
 mod serve;

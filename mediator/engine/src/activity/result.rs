@@ -128,7 +128,7 @@ impl Instance {
             self.take_write(id, write, changes, now);
         }
         pulled.iter().for_each(|revision| self.transfers_mut(revision.address).pulled_at = Some(now));
-        self.go_to(id, self.branch(id).node + 1);
+        self.go_on(id);
         self.add_performer(&activity.name, &agent);
         self.head.work = Default::default();
         self.run(Some(id), now);

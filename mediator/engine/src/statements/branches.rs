@@ -10,6 +10,7 @@ use crate::effects::{Event, EventKind};
 use crate::exceptions::Fault;
 use crate::graph::{Formula, NodeId, Op, Parameter, Slot};
 use crate::instance::Instance;
+use crate::progress::Mark;
 use crate::state::{Address, Branch, BranchId, Cursor, ROOT, Status};
 
 const MAX_BRANCHES: usize = 100_000;
@@ -50,7 +51,7 @@ impl Instance {
 
     pub(super) fn fork(&mut self, id: BranchId, starts: &[NodeId], join: NodeId) -> Result<Flow, Fault> {
         let children = starts.iter().map(|node| self.forked(id, *node)).collect();
-        Ok(self.spawn(children)?.map_or(Flow::Jump(join), Flow::Spawned))
+        self.branch_out(id, children, join)
     }
 
     pub(super) fn fork_each(
@@ -68,7 +69,7 @@ impl Instance {
             child
         };
         let children = (1..=list.root().children.len().min(MAX_BRANCHES + 1)).map(child).collect();
-        Ok(self.spawn(children)?.map_or(Flow::Jump(join), Flow::Spawned))
+        self.branch_out(id, children, join)
     }
 
     fn forked(&self, id: BranchId, node: NodeId) -> Branch {
@@ -81,6 +82,12 @@ impl Instance {
             cursors: cursors.clone(),
             ..Branch::default()
         }
+    }
+
+    fn branch_out(&mut self, id: BranchId, children: Vec<Branch>, join: NodeId) -> Result<Flow, Fault> {
+        let Some(first) = self.spawn(children)? else { return Ok(Flow::Jump(join)) };
+        self.leave_mark(id, Mark::WentOn);
+        Ok(Flow::Spawned(first))
     }
 
     /// Returns the first of the new branches.
@@ -97,12 +104,13 @@ impl Instance {
     }
 
     pub(super) fn end_branch(&mut self, id: BranchId) -> Flow {
+        self.leave_mark(id, Mark::WentOn);
         self.clear_incident(id);
         let parent = self.remove_branch(id).parent.filter(|parent| self.first_child(*parent).is_none());
         if let Some(parent) = parent
             && let Op::Fork { join, .. } | Op::ForkEach { join, .. } = self.node(&self.definition, parent).op
         {
-            self.go_to(parent, join);
+            self.jump(parent, join);
         }
         Flow::Ended(parent)
     }
@@ -145,6 +153,7 @@ impl Instance {
 
     pub(super) fn end_process(&mut self, id: BranchId) -> Result<Flow, Fault> {
         let definition = &*self.definition.clone();
+        self.leave_mark(id, Mark::WentOn);
         let frame = self.owner(id, 0);
         let parameters = &self.process(definition, frame).parameters;
         let Some(caller) = self.branch(frame).parent else { return self.complete(parameters) };
@@ -160,7 +169,7 @@ impl Instance {
                 }
             }
         }
-        self.go_to(caller, self.branch(caller).node + 1);
+        self.go_on(caller);
         Ok(Flow::Ended(Some(caller)))
     }
 

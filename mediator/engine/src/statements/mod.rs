@@ -9,6 +9,7 @@ use crate::effects::{Event, EventKind};
 use crate::exceptions::Fault;
 use crate::graph::{Formula, NodeId, Op, Slot};
 use crate::instance::Instance;
+use crate::progress::Mark;
 use crate::state::{BranchId, Status, Wait};
 
 /// How often an `await` on a source or the clock is tested.
@@ -68,8 +69,8 @@ impl Instance {
         match flow {
             Err(fault) => return self.raise(id, fault),
             Ok(Flow::Ended(next)) => return next,
-            Ok(Flow::Next) => self.go_to(id, self.branch(id).node + 1),
-            Ok(Flow::Jump(node)) => self.go_to(id, node),
+            Ok(Flow::Next) => self.go_on(id),
+            Ok(Flow::Jump(node)) => self.jump(id, node),
             Ok(Flow::Sleep(milliseconds)) => {
                 self.go_to(id, self.branch(id).node + 1);
                 return self.park(id, Wait::Timer(now.saturating_add(milliseconds)), None);
@@ -85,6 +86,16 @@ impl Instance {
         self.clear_incident(id);
         self.set_wait(id, wait);
         next
+    }
+
+    pub(crate) fn go_on(&mut self, id: BranchId) {
+        self.leave_mark(id, Mark::WentOn);
+        self.go_to(id, self.branch(id).node + 1);
+    }
+
+    fn jump(&mut self, id: BranchId, node: NodeId) {
+        self.leave_mark(id, Mark::Jumped);
+        self.go_to(id, node);
     }
 
     pub(crate) fn go_to(&mut self, id: BranchId, node: NodeId) {

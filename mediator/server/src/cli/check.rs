@@ -4,10 +4,10 @@ use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
-use mediator_app::Excerpts;
+use mediator_app::{App, Excerpts};
 use mediator_diagnostic::{Diagnostic, Place};
 
-use super::show;
+use super::{Result, show};
 
 /// How many characters of a source line are shown on each side of the caret.
 const CONTEXT: usize = 100;
@@ -16,6 +16,15 @@ pub fn run(folder: &Path) -> ExitCode {
     let (app, diagnostics) = mediator_app::load(folder);
     show(io::stdout(), &format!("{}{}: {}\n", report(folder, &diagnostics), folder.display(), summary(&diagnostics)));
     if app.is_some() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// The app for a command that needs one. Diagnostics are shown only if one of them is an error.
+pub fn load(folder: &Path, purpose: &str) -> Result<App> {
+    let (app, diagnostics) = mediator_app::load(folder);
+    app.ok_or_else(|| {
+        show(io::stderr(), &report(folder, &diagnostics));
+        format!("cannot {purpose} {}: {}", folder.display(), summary(&diagnostics)).into()
+    })
 }
 
 /// Each of the sorted diagnostics, with its source line.

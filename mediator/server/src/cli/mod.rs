@@ -3,6 +3,7 @@
 mod bundle;
 mod check;
 mod demo;
+mod graph;
 mod new;
 mod page;
 mod reload;
@@ -52,6 +53,13 @@ enum Command {
         /// The folder that holds mediator.toml
         app: PathBuf,
     },
+    /// Draw a process as SVG to standard output
+    Graph {
+        /// The folder that holds mediator.toml
+        app: PathBuf,
+        /// Its name or wftype, unless the app has only one
+        process: Option<String>,
+    },
     /// Run one page of an app to standard output
     Page(page::Arguments),
     /// Serve an app over HTTP
@@ -77,6 +85,7 @@ pub fn run() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Check { app } => return check::run(&app),
         Command::Demo { name, server, dir } => demo::run(name, server.listen, dir),
+        Command::Graph { app, process } => graph::run(&app, process.as_deref()),
         Command::New { dir } => new::run(&dir),
         Command::Page(arguments) => page::run(arguments),
         Command::Serve { app, server } => serve::run(&app, server.listen, |_| String::new()),

@@ -11,7 +11,7 @@ use mediator_diagnostic::suggest;
 use mediator_pages::{Closed, Output};
 use mediator_runtime::{LocalVisit, run_page};
 
-use super::{Result, check, parameter, show, start_logging, unless_pipe_closed, write_out};
+use super::{Result, check, parameter, start_logging, unless_pipe_closed, write_out};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -35,11 +35,7 @@ pub fn run(Arguments { app: folder, page, mut parameters, agent }: Arguments) ->
     }
     let user_agent = take(&mut parameters, "useragent")?.unwrap_or_default();
     let posted = take(&mut parameters, "posted-xml")?.map(|file| read_document(&file)).transpose()?;
-    let (app, diagnostics) = mediator_app::load(&folder);
-    let app = app.ok_or_else(|| {
-        show(io::stderr(), &check::report(&folder, &diagnostics));
-        format!("cannot run a page of {}: {}", folder.display(), check::summary(&diagnostics))
-    })?;
+    let app = check::load(&folder, "run a page of")?;
     let visit = LocalVisit {
         path: find_page(&app, &page)?,
         parameters: &parameters,
