@@ -37,7 +37,7 @@ pub fn assign(network: &Network, sizes: &[Size], rows: &[usize]) -> Columns {
         chain_of: vec![None; sizes.len()],
         centres: vec![0; sizes.len()],
         lanes: vec![Lane { port: Port::Right, x: 0 }; network.arrows.len()],
-        shape_at: HashMap::new(),
+        leads_to: HashMap::new(),
         pending: Vec::new(),
     };
     placer.chain(0, 0);
@@ -55,8 +55,8 @@ struct Placer<'a> {
     /// The first shape of each placed shape's chain.
     chain_of: Vec<Option<usize>>,
     centres: Vec<i32>,
-    /// By row and centre.
-    shape_at: HashMap<(usize, i32), usize>,
+    /// By row and x: the shape that a line there, at the top of the row, belongs to.
+    leads_to: HashMap<(usize, i32), usize>,
     lanes: Vec<Lane>,
     /// The arrows that leave placed shapes by the right.
     pending: Vec<usize>,
@@ -117,10 +117,10 @@ impl Placer<'_> {
         for room in rooms.into_iter().filter(|room| room.right >= 0) {
             self.filled.raise(room.rows, centre + room.right);
         }
-        own_arrows.into_iter().for_each(|arrow| self.lanes[arrow].x += centre);
+        own_arrows.into_iter().for_each(|arrow| self.set_lane(arrow, self.lanes[arrow].x + centre));
         for shape in shapes {
             self.centres[shape] = centre;
-            self.shape_at.insert((self.rows[shape], centre), shape);
+            self.leads_to.insert((self.rows[shape], centre), shape);
             let arrows = self.network.outgoing[shape].iter().rev();
             self.pending.extend(arrows.filter(|arrow| self.lanes[**arrow].port == Port::Right));
         }
@@ -158,14 +158,20 @@ impl Placer<'_> {
             x = x.max(self.centres[to]);
         }
         x = self.approach(to, x);
-        self.lanes[arrow].x = x;
+        self.set_lane(arrow, x);
         self.filled.raise(self.row(from), x);
         self.filled.raise(passed, x);
     }
 
-    /// Where a lane can end over the row of its target. Straight over another shape it would seem to lead there.
+    fn set_lane(&mut self, arrow: usize, x: i32) {
+        let (_, to) = self.network.arrows[arrow];
+        self.lanes[arrow].x = x;
+        self.leads_to.insert((self.rows[to], x), to);
+    }
+
+    /// Where a lane can end over the row of its target. Over another shape or lane it would seem to lead there.
     fn approach(&mut self, target: usize, mut x: i32) -> i32 {
-        while self.shape_at.get(&(self.rows[target], x)).is_some_and(|shape| *shape != target) {
+        while self.leads_to.get(&(self.rows[target], x)).is_some_and(|shape| *shape != target) {
             x += SPACE;
         }
         self.filled.raise(self.row(target), x);
