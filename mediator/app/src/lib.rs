@@ -11,6 +11,7 @@ mod strays;
 mod stylesheets;
 #[cfg(test)]
 mod tests;
+mod views;
 mod watch;
 mod writes;
 
@@ -21,6 +22,7 @@ use std::sync::Arc;
 use mediator_diagnostic::Diagnostic;
 use mediator_engine::Definition;
 use mediator_pages::Page;
+use mediator_views::Views;
 
 pub use agents::{Agent, Agents};
 pub use config::{CONFIG_FILE, CollectionSettings, Config, Limits};
@@ -38,6 +40,8 @@ pub struct App {
     pub config: Config,
     /// What stylesheets and pages may read.
     pub files: Arc<LoadedFiles>,
+    /// The stylesheets of the browser's screens.
+    pub views: Arc<Views>,
     pub definition: Arc<Definition>,
     /// By path under `pages/`, such as `a/b.xsql`.
     pub pages: BTreeMap<String, Arc<Page>>,

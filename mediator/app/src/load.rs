@@ -7,12 +7,13 @@ use std::sync::Arc;
 use mediator_diagnostic::{Diagnostic, Place};
 use mediator_engine::Definition;
 use mediator_engine::graph::Graph;
+use mediator_views::Views;
 use mediator_wdlx::{CollectionFacts, Script, Surroundings};
 use mediator_xml::{SchemaFile, Schemas};
 
 use crate::config::{self, Config, Environment};
 use crate::pages::{self, Pages};
-use crate::{App, CONFIG_FILE, LoadedFiles, files, strays, stylesheets};
+use crate::{App, CONFIG_FILE, LoadedFiles, files, strays, stylesheets, views};
 
 /// What came of reading an app.
 #[derive(Default)]
@@ -43,7 +44,9 @@ pub(crate) fn with_config(folder: &Path, config: Option<Config>, mut problems: V
     let mut loaded = Loaded::default();
     if let Some(config) = config {
         let files = Arc::new(LoadedFiles::new(folder, &config));
-        loaded.app = assemble(folder.to_owned(), config, files.clone(), schemas, &mut problems);
+        let views = Arc::new(Views::new(files.clone(), config.limits.of_transformations()));
+        loaded.app = assemble(folder.to_owned(), config, files.clone(), views.clone(), schemas, &mut problems);
+        views::check(folder, &files, &views, &mut problems);
         stylesheets::check(folder, &files, &mut problems);
         files.finish_loading();
         strays::report(folder, &files.paths(), &mut problems);
@@ -59,6 +62,7 @@ fn assemble(
     folder: PathBuf,
     config: Config,
     files: Arc<LoadedFiles>,
+    views: Arc<Views>,
     schemas: Option<(Vec<SchemaFile>, Schemas)>,
     problems: &mut Vec<Diagnostic>,
 ) -> Option<App> {
@@ -75,6 +79,7 @@ fn assemble(
         folder,
         config,
         files,
+        views,
         definition: Arc::new(definition.ok()?),
         pages: pages.into_compiled(),
         activity_pages,

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
+use mediator_views::Overlay;
 use mediator_xml::{AppFiles, Files};
 
 use crate::Config;
@@ -13,7 +14,7 @@ use crate::Config;
 /// Keeps what was read while the app was loaded. So a stylesheet that reads itself with `document('')` sees the
 /// version that runs, and not a broken edit. Any other file is read as it is now.
 pub struct LoadedFiles {
-    disk: AppFiles,
+    disk: Overlay,
     mapped_folders: Vec<PathBuf>,
     kept: Mutex<BTreeMap<String, Kept>>,
     is_loading: AtomicBool,
@@ -26,9 +27,14 @@ struct Kept {
 
 impl LoadedFiles {
     pub(crate) fn new(folder: &Path, config: &Config) -> Self {
-        let disk = AppFiles::new(folder.to_owned(), config.stylesheet_urls.clone());
+        let disk = Overlay::new(AppFiles::new(folder.to_owned(), config.stylesheet_urls.clone()));
         let mapped_folders = config.stylesheet_urls.iter().map(|(_, folder)| folder.clone()).collect();
         Self { disk, mapped_folders, kept: Mutex::default(), is_loading: AtomicBool::new(true) }
+    }
+
+    /// Whether the app replaces a built-in stylesheet.
+    pub fn has_overrides(&self) -> bool {
+        self.disk.has_overrides()
     }
 
     pub(crate) fn finish_loading(&self) {
@@ -37,7 +43,7 @@ impl LoadedFiles {
 
     /// Where the files that the load asked for lie, or would lie if they existed.
     pub(crate) fn paths(&self) -> Vec<PathBuf> {
-        self.kept().keys().filter_map(|location| self.disk.written_path(location).ok()).collect()
+        self.kept().keys().filter_map(|location| self.disk.app().written_path(location).ok()).collect()
     }
 
     pub(crate) fn has_read(&self, location: &str) -> bool {
@@ -45,7 +51,7 @@ impl LoadedFiles {
     }
 
     /// For reading without keeping.
-    pub(crate) fn disk(&self) -> &AppFiles {
+    pub(crate) fn disk(&self) -> &Overlay {
         &self.disk
     }
 

@@ -9,7 +9,6 @@ use mediator_engine::graph::{Graph, Op};
 use mediator_pages::{Audience, ByPath, Page, Surroundings, compile_pages};
 use mediator_wdlx::PageFacts;
 use mediator_xml::Files;
-use mediator_xslt::Limits;
 
 use crate::{Config, files};
 
@@ -21,11 +20,7 @@ impl Pages {
         let name = |path: &str| path.split_once('/').map_or("", |(_, name)| name).to_owned();
         let texts = files::read_all(folder, &files::PAGES, problems).into_iter();
         let texts = texts.map(|file| (name(&file.path), file.text)).collect();
-        let limits = Limits {
-            time: config.limits.transform_time,
-            output_bytes: config.limits.transform_bytes,
-            ..Limits::default()
-        };
+        let limits = config.limits.of_transformations();
         let surroundings = Surroundings { sources: config.sources.keys().cloned().collect(), files, limits };
         let (pages, found) = compile_pages(&texts, &surroundings);
         problems.extend(found);

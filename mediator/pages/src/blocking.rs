@@ -12,7 +12,7 @@ use crate::run::PageError;
 static PLACES: LazyLock<Semaphore> =
     LazyLock::new(|| Semaphore::new(4 * available_parallelism().map_or(1, NonZero::get)));
 
-pub(crate) async fn blocking<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Result<T, PageError> {
+pub async fn blocking<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Result<T, PageError> {
     let place = PLACES.acquire().await;
     let running = tokio::task::spawn_blocking(move || {
         // Kept to the end of the job, even if the request is dropped.

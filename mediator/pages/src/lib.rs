@@ -32,6 +32,7 @@ mod transform;
 mod uptake;
 
 pub use audience::Audience;
+pub use blocking::blocking;
 pub use browser::{Browser, Cookie, SESSION_COOKIE, Session, parse_cookies};
 pub use output::{Closed, Output};
 pub use page::Page;

@@ -77,7 +77,7 @@ impl Runtime {
 }
 
 /// Milliseconds since the Unix epoch.
-fn now() -> i64 {
+pub fn now() -> i64 {
     jiff::Timestamp::now().as_millisecond()
 }
 

@@ -1,5 +1,6 @@
 //! The `mediator` command.
 
+mod browser;
 mod cli;
 mod http;
 

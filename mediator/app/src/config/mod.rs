@@ -64,6 +64,12 @@ pub struct Limits {
     pub transform_bytes: usize,
 }
 
+impl Limits {
+    pub(crate) fn of_transformations(&self) -> mediator_xslt::Limits {
+        mediator_xslt::Limits { time: self.transform_time, output_bytes: self.transform_bytes, ..Default::default() }
+    }
+}
+
 /// `None` if the file is not TOML. Otherwise the result is only fit to serve if no error was added to `problems`.
 pub(crate) fn read(folder: &Path, environment: Environment, problems: &mut Vec<Diagnostic>) -> Option<Config> {
     let text = files::read(folder, CONFIG_FILE).map_err(|problem| problems.push(problem)).ok()?;

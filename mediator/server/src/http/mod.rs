@@ -1,15 +1,15 @@
 //! The HTTP binding. It turns requests into the runtime's commands and their outcomes into XML, and decides nothing.
 
-mod activities;
+pub mod activities;
 mod connections;
 mod detached;
-mod incidents;
-mod pages;
+pub mod incidents;
+pub mod pages;
 mod problem;
 mod public;
-mod render;
-mod request;
-mod workflows;
+pub mod render;
+pub mod request;
+pub mod workflows;
 
 use std::error::Error;
 use std::net::SocketAddr;
@@ -21,11 +21,11 @@ use mediator_app::App;
 use mediator_runtime::Runtime;
 use tokio::net::TcpListener;
 
-use self::detached::detached;
-use self::problem::Problem;
+pub use self::detached::detached;
+pub use self::problem::Problem;
 
-type Shared = axum::extract::State<Arc<Runtime>>;
-type Outcome = Result<axum::response::Response, Problem>;
+pub type Shared = axum::extract::State<Arc<Runtime>>;
+pub type Outcome = Result<axum::response::Response, Problem>;
 
 /// Serves until a signal comes, and then finishes the requests that are under way.
 pub async fn serve(
@@ -37,7 +37,8 @@ pub async fn serve(
     let runtime = Runtime::start(app).await?;
     let stop = connections::stop_signal()?;
     ready(listener.local_addr()?, &runtime);
-    connections::serve(listener, router(runtime.clone()), runtime.config().limits.slow_client, stop).await;
+    let router = crate::browser::in_front_of(router(runtime.clone()), runtime.clone());
+    connections::serve(listener, router, runtime.config().limits.slow_client, stop).await;
     tokio::time::timeout(connections::SHUTDOWN_WAIT, runtime.stop()).await.ok();
     Ok(())
 }

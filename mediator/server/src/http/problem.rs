@@ -1,5 +1,7 @@
 //! Errors as RFC 9457 problem documents. Codes are part of the interface: add new ones, and change none.
 
+use std::sync::Arc;
+
 use axum::http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
@@ -68,6 +70,14 @@ impl Problem {
 
     pub fn status(&self) -> StatusCode {
         self.status
+    }
+
+    pub fn code(&self) -> &'static str {
+        self.code
+    }
+
+    pub fn detail(&self) -> &str {
+        &self.detail
     }
 
     /// Gives a response this problem's status, and the headers that go with that.
@@ -170,6 +180,8 @@ impl IntoResponse for Problem {
         let mut response = render::response(self.to_xml());
         response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/problem+xml; charset=utf-8"));
         self.set_status(&mut response);
+        // For a browser, it is shown as a page instead.
+        response.extensions_mut().insert(Arc::new(self));
         response
     }
 }

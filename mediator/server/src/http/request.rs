@@ -166,13 +166,17 @@ impl Posted {
         (declared && !body.is_empty() && !body.starts_with(b"<") && !is_xml()).then_some(&self.bytes)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.bytes.trim_ascii().is_empty()
+    }
+
     pub fn charset(&self) -> Option<&str> {
         Some(self.media_type.as_ref()?.get_param(mime::CHARSET)?.as_str())
     }
 
     /// The text of an XML document, or `None` if the body is empty.
     pub fn text(&self) -> Result<Option<Cow<'_, str>>, Problem> {
-        if self.bytes.trim_ascii().is_empty() {
+        if self.is_empty() {
             return Ok(None);
         }
         match &self.media_type {

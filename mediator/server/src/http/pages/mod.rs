@@ -1,6 +1,6 @@
 //! `/{path}.xsql`: a page, streamed when it only reads.
 
-mod form;
+pub mod form;
 mod head;
 mod stream;
 

@@ -1,0 +1,28 @@
+//! The browser's binding. It turns forms into the runtime's commands, and their outcomes into XML for the stylesheets
+//! in `xsl/`. It decides nothing.
+
+mod assets;
+mod fields;
+mod negotiation;
+mod notice;
+mod problem;
+mod screen;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::routing::get;
+use mediator_runtime::Runtime;
+
+pub use self::fields::{Fields, Query};
+pub use self::negotiation::in_front_of;
+pub use self::notice::{Notice, local_address, see_other};
+pub use self::screen::{OpenScreen, Screen};
+
+fn routes() -> Router<Arc<Runtime>> {
+    let features: [Router<Arc<Runtime>>; _] = [
+        // One line for each feature.
+        Router::new().route("/", get(async || see_other("/worklist", None))),
+    ];
+    features.into_iter().fold(Router::new(), Router::merge)
+}

@@ -1,0 +1,97 @@
+//! Who gets screens, and who gets the XML interface.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::Request;
+use axum::http::header::{ACCEPT, CONTENT_TYPE, VARY};
+use axum::http::{HeaderMap, HeaderValue};
+use axum::response::Response;
+use mediator_runtime::Runtime;
+use mime::Mime;
+use tower::ServiceExt;
+
+use super::{assets, problem};
+use crate::http::Problem;
+
+/// What `HttpURLConnection` sends by default up to Java 18. Such a client is a program.
+const JAVA_DEFAULT: &str = "text/html, image/gif, image/jpeg, *; q=.2, */*; q=.2";
+
+struct Bindings {
+    runtime: Arc<Runtime>,
+    browser: Router,
+    api: Router,
+}
+
+/// Gives browsers the screens, and `api` where there is none. All others get `api` alone.
+pub fn in_front_of(api: Router, runtime: Arc<Runtime>) -> Router {
+    let browser = super::routes()
+        .method_not_allowed_fallback(async || Problem::method_not_allowed())
+        .fallback_service(api.clone())
+        .with_state(runtime.clone());
+    let bindings = Arc::new(Bindings { runtime, browser, api });
+    assets::routes().fallback(async move |request| bindings.answer(request).await)
+}
+
+impl Bindings {
+    async fn answer(&self, request: Request) -> Response {
+        let mut response = if is_browser(request.headers()) {
+            Box::pin(self.answer_browser(request)).await
+        } else {
+            let Ok(response) = self.api.clone().oneshot(request).await;
+            response
+        };
+        // At any address, an error is a page for one client and XML for another.
+        response.headers_mut().append(VARY, HeaderValue::from_static("Accept"));
+        response
+    }
+
+    async fn answer_browser(&self, request: Request) -> Response {
+        let (parts, body) = request.into_parts();
+        let Ok(response) = self.browser.clone().oneshot(Request::from_parts(parts.clone(), body)).await;
+        problem::as_page(response, &parts, &self.runtime).await
+    }
+}
+
+/// No form posts XML, so whoever does is a program.
+fn is_browser(headers: &HeaderMap) -> bool {
+    let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
+    let is_xml = |sent: Mime| sent.subtype() == mime::XML || sent.suffix() == Some(mime::XML);
+    header(ACCEPT).is_some_and(prefers_html) && !header(CONTENT_TYPE).is_some_and(|sent| sent.parse().is_ok_and(is_xml))
+}
+
+/// HTML must be named, and rank above XML. Between equals, a name beats a wildcard and XML beats HTML.
+fn prefers_html(accept: &str) -> bool {
+    if !accept.contains("html") || accept == JAVA_DEFAULT {
+        return false;
+    }
+    let quality = |names: &[&str]| {
+        let ranges = accept.split(',').filter_map(|range| range.trim().parse::<Mime>().ok());
+        let named = ranges.filter(|range| names.contains(&range.essence_str()));
+        named.map(|range| range.get_param("q").and_then(|q| q.as_str().parse().ok()).unwrap_or(1.0)).reduce(f32::max)
+    };
+    let html = quality(&["text/html"]).unwrap_or(0.0);
+    match quality(&["application/xml", "text/xml"]) {
+        Some(xml) => html > xml,
+        None => html > 0.0 && html >= quality(&["*/*", "application/*"]).unwrap_or(0.0),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{JAVA_DEFAULT, prefers_html};
+
+    #[test]
+    fn html_must_be_named_and_rank_above_xml() {
+        let chromium =
+            "text/html,application/xhtml+xml,application/xml;q=0.9,image/avif,*/*;q=0.8,application/x;v=b3;q=0.7";
+        for accept in [chromium, "text/html", "text/html, */*", "application/xml; q=0.5, text/html;q=0.6"] {
+            assert!(prefers_html(accept), "{accept}");
+        }
+        let others =
+            ["", "*/*", "text/*", "text/html;q=0", "text/html,application/xml", "text/html;q=0.5, */*", "html"];
+        for accept in others.into_iter().chain([JAVA_DEFAULT]) {
+            assert!(!prefers_html(accept), "{accept}");
+        }
+    }
+}

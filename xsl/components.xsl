@@ -1,0 +1,114 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- The parts that screens share. Their classes are in assets/mediator.css. -->
+<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
+
+  <!-- `tone` is neutral, info, success, warning or danger. -->
+  <xsl:template name="badge">
+    <xsl:param name="text"/>
+    <xsl:param name="tone" select="'neutral'"/>
+    <span class="badge {$tone}"><xsl:value-of select="$text"/></span>
+  </xsl:template>
+
+  <!-- The badge for the state of an instance. -->
+  <xsl:template name="state">
+    <xsl:param name="state"/>
+    <xsl:choose>
+      <xsl:when test="$state = 'running'"><span class="badge info">Running</span></xsl:when>
+      <xsl:when test="$state = 'suspended'"><span class="badge warning">Suspended</span></xsl:when>
+      <xsl:when test="$state = 'completed'"><span class="badge success">Completed</span></xsl:when>
+      <xsl:when test="$state = 'cancelled'"><span class="badge neutral">Cancelled</span></xsl:when>
+      <xsl:otherwise><span class="badge danger">Failed</span></xsl:otherwise>
+    </xsl:choose>
+  </xsl:template>
+
+  <!-- `kind` is info, success, warning or danger. `text` may be a fragment with markup. -->
+  <xsl:template name="notice">
+    <xsl:param name="kind" select="'info'"/>
+    <xsl:param name="text"/>
+    <div class="notice {$kind}" role="status">
+      <xsl:if test="$kind = 'danger'"><xsl:attribute name="role">alert</xsl:attribute></xsl:if>
+      <xsl:call-template name="icon">
+        <xsl:with-param name="name">
+          <xsl:choose>
+            <xsl:when test="$kind = 'success'">check</xsl:when>
+            <xsl:when test="$kind = 'info'">info</xsl:when>
+            <xsl:otherwise>alert</xsl:otherwise>
+          </xsl:choose>
+        </xsl:with-param>
+      </xsl:call-template>
+      <div><xsl:call-template name="text-or-markup"><xsl:with-param name="value" select="$text"/></xsl:call-template></div>
+    </div>
+  </xsl:template>
+
+  <!-- What stands in for a list without entries. -->
+  <xsl:template name="empty">
+    <xsl:param name="title"/>
+    <xsl:param name="text"/>
+    <xsl:param name="icon" select="'inbox'"/>
+    <div class="empty">
+      <xsl:call-template name="icon"><xsl:with-param name="name" select="$icon"/></xsl:call-template>
+      <p class="empty-title"><xsl:value-of select="$title"/></p>
+      <p><xsl:call-template name="text-or-markup"><xsl:with-param name="value" select="$text"/></xsl:call-template></p>
+    </div>
+  </xsl:template>
+
+  <!-- Nodes of the screen are data, so only their text is shown. -->
+  <xsl:template name="text-or-markup" xmlns:exsl="http://exslt.org/common">
+    <xsl:param name="value"/>
+    <xsl:choose>
+      <xsl:when test="exsl:object-type($value) = 'RTF'"><xsl:copy-of select="$value"/></xsl:when>
+      <xsl:otherwise><xsl:value-of select="$value"/></xsl:otherwise>
+    </xsl:choose>
+  </xsl:template>
+
+  <!-- `first` and `next` are addresses. -->
+  <xsl:template name="paging">
+    <xsl:param name="first"/>
+    <xsl:param name="next"/>
+    <xsl:if test="string($first) or string($next)">
+      <nav class="paging" aria-label="Pages">
+        <xsl:if test="string($first)"><a class="button" href="{$first}">First page</a></xsl:if>
+        <xsl:if test="string($next)">
+          <a class="button" rel="next" href="{$next}">
+            <xsl:text>Next page</xsl:text>
+            <xsl:call-template name="icon"><xsl:with-param name="name" select="'arrow-right'"/></xsl:call-template>
+          </a>
+        </xsl:if>
+      </nav>
+    </xsl:if>
+  </xsl:template>
+
+  <!-- A form of one button. `confirm` is a question to ask first, and `back` an address to return to. -->
+  <xsl:template name="post-button">
+    <xsl:param name="action"/>
+    <xsl:param name="label"/>
+    <xsl:param name="class"/>
+    <xsl:param name="confirm"/>
+    <xsl:param name="back"/>
+    <form class="inline" method="post" action="{$action}">
+      <xsl:if test="string($confirm)">
+        <xsl:attribute name="data-confirm"><xsl:value-of select="$confirm"/></xsl:attribute>
+      </xsl:if>
+      <xsl:if test="string($back)"><input type="hidden" name="back" value="{$back}"/></xsl:if>
+      <button class="{normalize-space(concat('button ', $class))}">
+        <xsl:call-template name="text-or-markup"><xsl:with-param name="value" select="$label"/></xsl:call-template>
+      </button>
+    </form>
+  </xsl:template>
+
+  <!-- A link of the navigation, or of <nav class="tabs">. -->
+  <xsl:template name="tab">
+    <xsl:param name="href"/>
+    <xsl:param name="label"/>
+    <xsl:param name="current" select="false()"/>
+    <xsl:param name="count"/>
+    <a href="{$href}">
+      <xsl:if test="$current"><xsl:attribute name="aria-current">page</xsl:attribute></xsl:if>
+      <xsl:value-of select="$label"/>
+      <xsl:if test="string($count)">
+        <xsl:text> </xsl:text>
+        <span class="badge neutral"><xsl:value-of select="$count"/></span>
+      </xsl:if>
+    </a>
+  </xsl:template>
+</xsl:stylesheet>
