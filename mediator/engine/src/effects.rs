@@ -27,6 +27,11 @@ pub enum Effect {
         pid: i64,
         excluded: Vec<String>,
     },
+    /// Without a holder, it is released.
+    Claim {
+        pid: i64,
+        holder: Option<String>,
+    },
     Withdraw {
         pid: i64,
     },
@@ -75,6 +80,8 @@ pub enum EventKind {
     ActivityOpened,
     ActivityCompleted,
     ActivityWithdrawn,
+    Claimed,
+    Released,
     Decided,
     Changed,
     Pulled,

@@ -39,4 +39,4 @@ pub use inspection::{HeldDocument, Scope};
 pub use instance::Instance;
 pub use progress::{Mark, Presence, Progress};
 pub use state::{BranchId, Status, Transfers};
-pub use storage::{Changes, Unreadable, encode};
+pub use storage::{Changes, Unreadable, encode, stored_starter};

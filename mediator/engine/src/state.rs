@@ -144,6 +144,9 @@ pub(crate) struct Offer {
     pub views: Vec<View>,
     /// The version that each caller last fetched, where that is not the first.
     pub handed: BTreeMap<String, String>,
+    /// Who has claimed it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub holder: Option<String>,
 }
 
 /// One `version` of an activity: what a result that echoes it is measured against.

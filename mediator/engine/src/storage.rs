@@ -7,6 +7,7 @@ use std::sync::Arc;
 use mediator_document::{Document, Version};
 use mediator_xml::Element;
 use serde::Serialize;
+use serde::de::IgnoredAny;
 
 use crate::definition::Definition;
 use crate::effects::{Effect, Event};
@@ -36,6 +37,11 @@ fn unreadable(cause: impl ToString) -> Unreadable {
 /// How everything in the repository is written: with field names, so that later releases can add fields.
 pub fn encode(value: &impl Serialize) -> Vec<u8> {
     rmp_serde::to_vec_named(value).expect("plain data always serializes")
+}
+
+/// Who started an instance, from its stored head alone.
+pub fn stored_starter(head: &[u8]) -> Result<String, Unreadable> {
+    rmp_serde::from_slice(head).map(|(head, IgnoredAny): (Head, _)| head.starter).map_err(unreadable)
 }
 
 /// Which stored branches refer to which stored documents.

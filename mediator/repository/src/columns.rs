@@ -1,15 +1,9 @@
 //! The text forms of values that have no SQL type of their own.
 
-use crate::{Assignee, Status};
+use diesel::QueryResult;
+use diesel::result::Error;
 
-pub(crate) fn status(status: Status) -> &'static str {
-    match status {
-        Status::Running => "running",
-        Status::Suspended => "suspended",
-        Status::Completed => "completed",
-        Status::Cancelled => "cancelled",
-    }
-}
+use crate::{ActivityChange, Assignee};
 
 pub(crate) fn assignee(assignee: &Assignee) -> String {
     match assignee {
@@ -18,12 +12,39 @@ pub(crate) fn assignee(assignee: &Assignee) -> String {
     }
 }
 
-pub(crate) fn parse_assignee(column: &str) -> Option<Assignee> {
-    match column.split_once(':')? {
-        ("role", role) => Some(Assignee::Role(role.to_owned())),
-        ("agent", agent) => Some(Assignee::Agent(agent.to_owned())),
-        _ => None,
+pub(crate) fn parse_assignee(column: &str) -> QueryResult<Assignee> {
+    match column.split_once(':') {
+        Some(("role", role)) => Ok(Assignee::Role(role.to_owned())),
+        Some(("agent", agent)) => Ok(Assignee::Agent(agent.to_owned())),
+        _ => Err(Error::DeserializationError(format!("`{column}` is not an assignee").into())),
     }
+}
+
+pub(crate) fn is_role(assignee: &str) -> bool {
+    assignee.starts_with("role:")
+}
+
+pub(crate) fn pids(changes: &[ActivityChange]) -> Option<String> {
+    changes.iter().map(|change| change.pid().to_string()).reduce(|pids, pid| pids + " " + &pid)
+}
+
+pub(crate) fn parse_pids(column: &str) -> impl Iterator<Item = i64> {
+    column.split(' ').filter_map(|pid| pid.parse().ok())
+}
+
+/// Text as it is searched. The way through upper case makes `ß` one with `ss`, and `ς` with `σ`.
+pub(crate) fn folded(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    // `İ` in lower case is an `i` and a dot to put above it.
+    let lower = text.chars().flat_map(char::to_lowercase).filter(|letter| *letter != '\u{307}');
+    lower.flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
+}
+
+/// `None` where the databases' own `lower` folds the text.
+pub(crate) fn folded_beyond_ascii(text: &str) -> Option<String> {
+    (!text.is_ascii()).then(|| folded(text))
 }
 
 /// A list of agents, in which [`listed_agent`] occurs for exactly those that are on it.

@@ -3,10 +3,13 @@
 //! The repository knows nothing of the engine, whose state it keeps as bytes. Each query is written once, in `write`,
 //! `read` or `worklist`, against a `session` that stands for either database.
 
+mod board;
+mod claims;
 mod columns;
 mod error;
 mod fragments;
 mod group;
+mod instances;
 mod migrate;
 mod model;
 mod postgres;
@@ -18,7 +21,10 @@ mod sqlite;
 mod worklist;
 mod write;
 
+pub use board::{Ownership, WorkFilter, WorkOrder, WorkPage};
+pub use claims::Holder;
 pub use error::RepositoryError;
+pub use instances::{InstanceFilter, InstanceSummary, Unlisted, Waiting};
 pub use model::*;
 pub use repository::Repository;
 

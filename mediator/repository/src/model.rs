@@ -31,6 +31,23 @@ pub enum Status {
     Cancelled,
 }
 
+impl Status {
+    pub const ALL: [Self; 4] = [Self::Running, Self::Suspended, Self::Completed, Self::Cancelled];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Running => "running",
+            Self::Suspended => "suspended",
+            Self::Completed => "completed",
+            Self::Cancelled => "cancelled",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|status| status.name() == name)
+    }
+}
+
 /// One atomic write to an instance, which raises its revision by one. Each list is applied in order.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Change {
@@ -42,6 +59,7 @@ pub struct Change {
     pub parts: Vec<Part>,
     pub activities: Vec<ActivityChange>,
     pub incidents: Vec<IncidentChange>,
+    /// A change to activities needs one, since worklists in memory follow the history.
     #[serde(with = "serde_bytes")]
     pub history: Option<Vec<u8>>,
 }
@@ -69,6 +87,19 @@ pub enum ActivityChange {
         assignee: Assignee,
         excluded: Vec<String>,
         due_at: Option<i64>,
+        #[serde(default)]
+        subject: Option<String>,
+        #[serde(default)]
+        priority: i64,
+    },
+    /// Without a holder, it is released.
+    Claimed {
+        pid: i64,
+        holder: Option<String>,
+    },
+    /// It has left the worklists or come back to them, because its instance was suspended or resumed.
+    Relisted {
+        pid: i64,
     },
     /// Replaces the list of agents who may not perform the activity.
     Excluded {
@@ -87,6 +118,19 @@ pub enum ActivityChange {
     },
 }
 
+impl ActivityChange {
+    pub(crate) fn pid(&self) -> i64 {
+        match self {
+            Self::Opened { pid, .. }
+            | Self::Claimed { pid, .. }
+            | Self::Relisted { pid }
+            | Self::Excluded { pid, .. }
+            | Self::Completed { pid, .. }
+            | Self::Withdrawn { pid } => *pid,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum IncidentChange {
     /// Replaces the branch's open incident, if it has one, and keeps that id.
@@ -100,6 +144,7 @@ pub struct NewInstance {
     pub wftype: String,
     pub wfid: String,
     pub definition: String,
+    pub starter: String,
 }
 
 /// An intent: a finished step that waits for a source's commit, and keeps other writers off the instance.
@@ -171,8 +216,13 @@ pub struct WorkItem {
     pub wftype: String,
     pub wfid: String,
     pub pid: i64,
+    pub subject: Option<String>,
+    pub priority: i64,
     pub opened_at: i64,
     pub due_at: Option<i64>,
+    /// It is offered to a role, and so can be claimed.
+    pub is_shared: bool,
+    pub holder: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Queryable)]

@@ -2,7 +2,6 @@
 
 use diesel::expression::SqlLiteral;
 use diesel::prelude::*;
-use diesel::result::Error;
 use diesel::sql_types::Text;
 use futures_util::future::try_join;
 use futures_util::{FutureExt, TryFutureExt};
@@ -61,7 +60,7 @@ pub(crate) fn held<'c>(session: &mut Session<'c>) -> Reply<'c, Vec<Held>> {
 
 /// Reads every instance. It is too rare to be worth an index that each step would have to keep up.
 pub(crate) fn definitions_in_use<'c>(session: &mut Session<'c>) -> Reply<'c, Vec<(String, i64)>> {
-    let is = |status| instances::status.eq(columns::status(status));
+    let is = |status: Status| instances::status.eq(status.name());
     let unfinished = instances::table.filter(is(Status::Running).or(is(Status::Suspended)));
     session.rows(unfinished.group_by(instances::definition).select((instances::definition, diesel::dsl::count_star())))
 }
@@ -95,8 +94,7 @@ pub(crate) fn activity<'c>(session: &mut Session<'c>, id: i64, pid: i64) -> Repl
 }
 
 fn activity_record((name, assignee, is_open, performer, digest, answer): ActivityRow) -> QueryResult<ActivityRecord> {
-    let assignee = columns::parse_assignee(&assignee)
-        .ok_or_else(|| Error::DeserializationError(format!("`{assignee}` is not an assignee").into()))?;
+    let assignee = columns::parse_assignee(&assignee)?;
     let outcome = match performer.zip(digest) {
         Some((performer, digest)) => Outcome::Completed { performer, digest, answer },
         None if is_open => Outcome::Open,

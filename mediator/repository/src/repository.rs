@@ -4,6 +4,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use tokio::task::spawn_blocking;
 
+use crate::board::Board;
 use crate::columns::is_storable;
 use crate::error::{RepositoryError, Result};
 use crate::group::Queue;
@@ -26,6 +27,7 @@ pub struct Repository(Arc<Shared>);
 
 struct Shared {
     id: String,
+    board: Board,
     // Dropped before the database, which waits for the queue to close.
     queue: Queue,
     database: Database,
@@ -46,16 +48,22 @@ impl Repository {
     /// Creates or migrates the repository. Refuses one of a newer format, and a SQLite file that is open already.
     pub async fn open(location: &Location) -> Result<Self> {
         let (queue, jobs) = Queue::new();
+        let board = Board::default();
         let shared = match location.clone() {
             Location::Sqlite(path) => {
                 let open = move || {
-                    Sqlite::open(&path, jobs).map(|(file, id)| Shared { id, queue, database: Database::Sqlite(file) })
+                    Sqlite::open(&path, jobs).map(|(file, id)| Shared {
+                        id,
+                        board,
+                        queue,
+                        database: Database::Sqlite(file),
+                    })
                 };
                 spawn_blocking(open).await.map_err(RepositoryError::failed)??
             }
             Location::Postgres(url) => {
                 let (server, id) = Postgres::open(&url, jobs).await?;
-                Shared { id, queue, database: Database::Postgres(server) }
+                Shared { id, board, queue, database: Database::Postgres(server) }
             }
         };
         Ok(Self(Arc::new(shared)))
@@ -166,7 +174,7 @@ impl Repository {
     }
 
     /// The open activities of running instances that the agent may perform, oldest first. `None` if `after` is not
-    /// a cursor. The cost is that of the page, and of the suspended or excluded activities that lie within it.
+    /// a cursor. The cost is that of the page, and of the suspended, excluded or claimed activities that lie within it.
     pub async fn worklist(
         &self,
         agent: &str,
@@ -192,7 +200,11 @@ impl Repository {
         self.read(move |session| read::history_page(session, id, after_revision, limit)).await
     }
 
-    async fn write(&self, write: Write) -> Result<bool> {
+    pub(crate) fn board(&self) -> &Board {
+        &self.0.board
+    }
+
+    pub(crate) async fn write(&self, write: Write) -> Result<bool> {
         Ok(self.0.queue.submit(write).await?.is_some())
     }
 

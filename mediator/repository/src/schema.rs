@@ -33,6 +33,8 @@ table! {
         hold_marked -> Nullable<Bool>,
         hold_body -> Nullable<Binary>,
         state -> Binary,
+        starter -> Nullable<Text>,
+        folded_wfid -> Nullable<Text>,
     }
 }
 
@@ -59,6 +61,9 @@ table! {
         performer -> Nullable<Text>,
         digest -> Nullable<Text>,
         answer -> Nullable<Binary>,
+        subject -> Nullable<Text>,
+        priority -> BigInt,
+        holder -> Nullable<Text>,
     }
 }
 
@@ -83,6 +88,7 @@ table! {
         revision -> BigInt,
         at -> BigInt,
         body -> Binary,
+        pids -> Nullable<Text>,
     }
 }
 

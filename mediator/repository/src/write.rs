@@ -6,8 +6,10 @@
 use diesel::prelude::*;
 use diesel::upsert::excluded;
 use diesel::{delete, insert_into, update};
+use futures_util::future::ready;
 use futures_util::{FutureExt, TryFutureExt};
 
+use crate::instances::write_listing;
 use crate::schema::{activities, definitions, history, incidents, instances, keys, parts};
 use crate::session::{Reply, Session};
 use crate::{ActivityChange, Assignee, Change, Guard, Hold, IncidentChange, NewInstance, Part, columns};
@@ -18,6 +20,7 @@ pub(crate) enum Write {
     Definition { version: String, body: Vec<u8> },
     Key { name: &'static str, secret: Vec<u8> },
     Create { new: NewInstance, change: Change },
+    Listing { id: i64, wfid: String, starter: String },
     Commit { id: i64, guard: Guard, change: Change },
     Hold { id: i64, revision: i64, hold: Hold },
     Mark { id: i64, token: String, at: i64, wake_at: Option<i64>, incident: Option<IncidentChange> },
@@ -33,6 +36,7 @@ impl Write {
             Self::Definition { version, body } => save_definition(session, version, body),
             Self::Key { name, secret } => save_key(session, name, secret),
             Self::Create { new, change } => create(session, new, change),
+            Self::Listing { id, wfid, starter } => write_listing(session, *id, wfid, starter),
             Self::Commit { id, guard, change } => commit(session, *id, guard, change),
             Self::Hold { id, revision, hold } => place_hold(session, *id, *revision, hold),
             Self::Mark { id, token, wake_at, .. } => mark(session, *id, token, *wake_at),
@@ -47,7 +51,7 @@ impl Write {
             Self::Mark { id, at, incident, .. } => {
                 replies.extend(incident.iter().map(|incident| write_incident(session, *id, *at, incident)));
             }
-            Self::Definition { .. } | Self::Key { .. } | Self::Hold { .. } => {}
+            Self::Definition { .. } | Self::Key { .. } | Self::Listing { .. } | Self::Hold { .. } => {}
         }
     }
 
@@ -57,7 +61,9 @@ impl Write {
             Self::Definition { version, .. } => (i64::MIN, "", version),
             Self::Key { name, .. } => (i64::MIN, "", name),
             Self::Create { new, .. } => (i64::MIN, &new.wftype, &new.wfid),
-            Self::Commit { id, .. } | Self::Hold { id, .. } | Self::Mark { id, .. } => (*id, "", ""),
+            Self::Listing { id, .. } | Self::Commit { id, .. } | Self::Hold { id, .. } | Self::Mark { id, .. } => {
+                (*id, "", "")
+            }
         }
     }
 
@@ -67,9 +73,10 @@ impl Write {
             Self::Definition { version, .. } => is_storable(version),
             Self::Key { name, .. } => is_storable(name),
             Self::Create { new, change } => {
-                [&new.wftype, &new.wfid, &new.definition].iter().all(|name| is_storable(name))
+                [&new.wftype, &new.wfid, &new.definition, &new.starter].iter().all(|name| is_storable(name))
                     && change_is_storable(change)
             }
+            Self::Listing { starter, .. } => is_storable(starter),
             Self::Commit { guard: Guard::Free { .. }, change, .. } => change_is_storable(change),
             Self::Commit { guard: Guard::Held { token, .. }, change, .. } => {
                 is_storable(token) && change_is_storable(change)
@@ -87,7 +94,10 @@ fn change_is_storable(change: &Change) -> bool {
                 is_storable(name) && is_storable(who)
             }
             ActivityChange::Completed { performer, digest, .. } => is_storable(performer) && is_storable(digest),
-            ActivityChange::Excluded { .. } | ActivityChange::Withdrawn { .. } => true,
+            ActivityChange::Claimed { holder, .. } => holder.as_deref().is_none_or(is_storable),
+            ActivityChange::Excluded { .. } | ActivityChange::Relisted { .. } | ActivityChange::Withdrawn { .. } => {
+                true
+            }
         })
 }
 
@@ -106,8 +116,10 @@ fn create<'c>(session: &mut Session<'c>, new: &NewInstance, change: &Change) -> 
         instances::wftype.eq(&new.wftype),
         instances::wfid.eq(&new.wfid),
         instances::definition.eq(&new.definition),
+        instances::starter.eq(&new.starter),
+        instances::folded_wfid.eq(columns::folded_beyond_ascii(&new.wfid)),
         instances::revision.eq(FIRST_REVISION),
-        instances::status.eq(columns::status(change.status)),
+        instances::status.eq(change.status.name()),
         instances::wake_at.eq(change.wake_at),
         instances::state.eq(&change.state),
     );
@@ -123,7 +135,7 @@ fn free_instance(id: i64, revision: i64) -> _ {
 fn commit<'c>(session: &mut Session<'c>, id: i64, guard: &Guard, change: &Change) -> Reply<'c, Started> {
     let step = (
         instances::revision.eq(instances::revision + 1),
-        instances::status.eq(columns::status(change.status)),
+        instances::status.eq(change.status.name()),
         instances::wake_at.eq(change.wake_at),
         instances::state.eq(&change.state),
     );
@@ -172,6 +184,7 @@ fn record<'c>(session: &mut Session<'c>, id: i64, revision: i64, change: &Change
             history::revision.eq(revision),
             history::at.eq(change.at),
             history::body.eq(body),
+            history::pids.eq(columns::pids(&change.activities)),
         );
         replies.push(session.execute(insert_into(history::table).values(step)));
     }
@@ -188,7 +201,7 @@ fn write_activity<'c>(session: &mut Session<'c>, id: i64, at: i64, change: &Acti
     let activity = |pid: &i64| update(activities::table.find((id, *pid)));
     let closed = activities::is_open.eq(false);
     match change {
-        ActivityChange::Opened { pid, name, assignee, excluded, due_at } => {
+        ActivityChange::Opened { pid, name, assignee, excluded, due_at, subject, priority } => {
             session.execute(insert_into(activities::table).values((
                 activities::instance.eq(id),
                 activities::pid.eq(pid),
@@ -198,8 +211,12 @@ fn write_activity<'c>(session: &mut Session<'c>, id: i64, at: i64, change: &Acti
                 activities::opened_at.eq(at),
                 activities::due_at.eq(due_at),
                 activities::is_open.eq(true),
+                activities::subject.eq(subject.as_deref().map(columns::prose)),
+                activities::priority.eq(priority),
             )))
         }
+        ActivityChange::Claimed { pid, holder } => session.execute(activity(pid).set(activities::holder.eq(holder))),
+        ActivityChange::Relisted { .. } => ready(Ok(())).boxed(),
         ActivityChange::Excluded { pid, excluded } => {
             session.execute(activity(pid).set(activities::excluded.eq(columns::agent_list(excluded))))
         }

@@ -19,6 +19,8 @@ pub enum Code {
     SourceRefused,
     AlreadyStarted,
     ActivityFinished,
+    /// Somebody else holds the activity.
+    Claimed,
     Conflict,
     UnknownVersion,
     MissingOriginal,

@@ -32,6 +32,10 @@ pub use commands::{
 };
 pub use error::{Code, Error, FieldConflicts};
 pub use mediator_engine::{DocumentDescription, ParameterDescription, ParameterKind};
+pub use mediator_repository::{
+    Assignee, InstanceFilter, InstanceSummary, Ownership, Status as InstanceStatus, Waiting, WorkFilter, WorkItem,
+    WorkOrder, WorkPage,
+};
 pub use message::Message;
 
 pub struct Runtime {

@@ -45,6 +45,8 @@ impl Runtime {
             }
         }
         catching_up.spawn(runtime.clone().warn_of_missing_pages());
+        catching_up.spawn(runtime.clone().list_earlier_instances());
+        catching_up.spawn(runtime.clone().review_claims());
         for Held { wftype, wfid, .. } in held {
             let runtime = runtime.clone();
             catching_up.spawn(async move { drop(runtime.turn(&InstanceKey::new(wftype, wfid)).await) });
@@ -53,6 +55,8 @@ impl Runtime {
         catching_up.detach_all();
         tokio::spawn(runtime.clone().schedule());
         tokio::spawn(runtime.clone().prune_receipts());
+        tokio::spawn(runtime.clone().keep_tending_board());
+        tokio::spawn(runtime.clone().keep_reviewing_claims());
         Ok(runtime)
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mediator_engine::{Assignee, Effect, Instance, Status, encode};
+use mediator_engine::{Assignee, Effect, EventKind, Instance, Status, encode};
 use mediator_repository as repository;
 use mediator_repository::{ActivityChange, Change, Guard, Hold, IncidentChange, Loaded, NewInstance, Part, Stored};
 
@@ -90,7 +90,8 @@ impl Runtime {
         let definition = turn.instance().definition().version().to_owned();
         let change = turn.take_change(None);
         let wake_at = change.wake_at;
-        let new = NewInstance { wftype: key.wftype.clone(), wfid: key.wfid.clone(), definition };
+        let starter = turn.instance().starter().to_owned();
+        let new = NewInstance { wftype: key.wftype.clone(), wfid: key.wfid.clone(), definition, starter };
         let Some(id) = self.repository.create(new, change).await? else { return Ok(None) };
         turn.live_mut().id = id;
         turn.stored(wake_at);
@@ -192,20 +193,32 @@ impl Turn {
             history: (!changes.events.is_empty()).then(|| encode(&changes.events)),
         };
         changes.effects.into_iter().for_each(|effect| add_effect(&mut change, effect));
+        if changes.events.iter().any(|event| matches!(event.kind, EventKind::Suspended | EventKind::Resumed)) {
+            change.activities.extend(instance.activities().map(|open| ActivityChange::Relisted { pid: open.pid() }));
+        }
         change
     }
 }
 
 fn add_effect(change: &mut Change, effect: Effect) {
     match effect {
-        Effect::Offer { pid, name, assignee, excluded, due, .. } => {
+        Effect::Offer { pid, name, assignee, excluded, due, subject, priority } => {
             let assignee = match assignee {
                 Assignee::Role(role) => repository::Assignee::Role(role),
                 Assignee::Agent(agent) => repository::Assignee::Agent(agent),
             };
-            change.activities.push(ActivityChange::Opened { pid, name, assignee, excluded, due_at: due });
+            change.activities.push(ActivityChange::Opened {
+                pid,
+                name,
+                assignee,
+                excluded,
+                due_at: due,
+                subject,
+                priority,
+            });
         }
         Effect::Exclude { pid, excluded } => change.activities.push(ActivityChange::Excluded { pid, excluded }),
+        Effect::Claim { pid, holder } => change.activities.push(ActivityChange::Claimed { pid, holder }),
         Effect::Withdraw { pid } => change.activities.push(ActivityChange::Withdrawn { pid }),
         Effect::RaiseIncident { branch, exception, message, place } => {
             change.incidents.push(IncidentChange::Raised { branch, exception, message, place });

@@ -1,5 +1,6 @@
 //! Activities: offering one, who may perform it, and taking it back.
 
+mod claims;
 mod edited;
 mod heading;
 mod result;
@@ -145,7 +146,8 @@ impl Instance {
             subject: subject.clone(),
             priority: priority.unwrap_or_default(),
         });
-        let offer = Offer { pid, due, subject, priority, variables, views: vec![view], handed: BTreeMap::new() };
+        let offer =
+            Offer { pid, due, subject, priority, variables, views: vec![view], handed: BTreeMap::new(), holder: None };
         Ok(Flow::Wait(Wait::Activity(Box::new(offer))))
     }
 
@@ -190,10 +192,14 @@ impl Instance {
     fn add_performer(&mut self, name: &str, agent: &str) {
         if self.head.performers.entry(name.to_owned()).or_default().insert(agent.to_owned()) {
             let barred = self.activities().filter(|open| open.activity.except.iter().any(|other| other == name));
-            let effects: Vec<_> = barred
-                .map(|open| Effect::Exclude { pid: open.pid(), excluded: self.excluded(open.activity) })
-                .collect();
-            self.unsaved.effects.extend(effects);
+            let barred: Vec<_> =
+                barred.map(|open| (open.pid(), self.excluded(open.activity), open.holder() == Some(agent))).collect();
+            for (pid, excluded, is_held) in barred {
+                self.unsaved.effects.push(Effect::Exclude { pid, excluded });
+                if is_held {
+                    self.release(pid, None);
+                }
+            }
         }
     }
 }

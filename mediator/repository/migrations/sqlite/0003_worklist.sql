@@ -1,1 +1,13 @@
--- worklist
+ALTER TABLE mediator_activities ADD COLUMN subject TEXT;
+ALTER TABLE mediator_activities ADD COLUMN priority INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE mediator_activities ADD COLUMN holder TEXT;
+CREATE INDEX mediator_activities_claimed ON mediator_activities (holder, assignee) WHERE is_open AND holder IS NOT NULL;
+
+-- The activities whose place on the worklists the step has changed, with spaces between them.
+ALTER TABLE mediator_history ADD COLUMN pids TEXT;
+
+-- Earlier formats kept the starter only inside the state, and the server fills it in.
+ALTER TABLE mediator_instances ADD COLUMN starter TEXT;
+-- The wfid as it is searched, where that is not simply its ASCII letters in lower case.
+ALTER TABLE mediator_instances ADD COLUMN folded_wfid TEXT;
+CREATE INDEX mediator_instances_started ON mediator_instances (starter);

@@ -1,6 +1,8 @@
 //! Tests against real databases, and what they share.
 
+mod board;
 mod concurrency;
+mod instances;
 mod lifecycle;
 mod operations;
 mod outage;
@@ -106,7 +108,7 @@ async fn client(database: &str) -> Client {
 }
 
 fn named(wfid: &str) -> NewInstance {
-    NewInstance { wftype: "Order".into(), wfid: wfid.into(), definition: "v1".into() }
+    NewInstance { wftype: "Order".into(), wfid: wfid.into(), definition: "v1".into(), starter: "ada".into() }
 }
 
 /// A change whose state and history are its time, as text.
@@ -132,7 +134,15 @@ fn role(name: &str) -> Assignee {
 }
 
 fn opened(pid: i64, assignee: Assignee) -> ActivityChange {
-    ActivityChange::Opened { pid, name: "Review".into(), assignee, excluded: vec![], due_at: None }
+    ActivityChange::Opened {
+        pid,
+        name: "Review".into(),
+        assignee,
+        excluded: vec![],
+        due_at: None,
+        subject: None,
+        priority: 0,
+    }
 }
 
 fn completed(pid: i64) -> ActivityChange {

@@ -9,16 +9,19 @@ use diesel::{Connection, QueryableByName, SqliteConnection, sql_query};
 use diesel_async::RunQueryDsl;
 
 use super::*;
-use crate::read;
+use crate::board::{Feed, last_step};
 use crate::session::{Session, in_order};
 use crate::worklist::{Cursor, Worklist};
 use crate::write::Write;
+use crate::{claims, read};
 
-const INDEXES: [&str; 7] = [
+const INDEXES: [&str; 9] = [
     "mediator_instances_name",
     "mediator_instances_waking",
     "mediator_instances_held",
+    "mediator_instances_started",
     "mediator_activities_open",
+    "mediator_activities_claimed",
     "mediator_incidents_branch",
     "mediator_incidents_instance",
     "mediator_history_step",
@@ -33,6 +36,7 @@ async fn run_everything(session: &mut Session<'_>, n: i64) {
         activities: vec![
             opened(n, role("Clerk")),
             ActivityChange::Excluded { pid: n, excluded: vec![] },
+            ActivityChange::Claimed { pid: n, holder: None },
             completed(n),
             ActivityChange::Withdrawn { pid: n },
         ],
@@ -42,6 +46,7 @@ async fn run_everything(session: &mut Session<'_>, n: i64) {
     let id = write(session, Write::Create { new: named(&wfid), change: full }).await;
     Write::Definition { version: wfid.clone(), body: vec![] }.start(session).await.unwrap();
     Write::Key { name: "one", secret: vec![] }.start(session).await.unwrap();
+    Write::Listing { id, wfid: wfid.clone(), starter: wfid.clone() }.start(session).await.unwrap();
     write(session, Write::Hold { id, revision: 1, hold: hold(&wfid) }).await;
     write(session, Write::Mark { id, token: wfid.clone(), at: n, wake_at: None, incident: None }).await;
     write(session, Write::Commit { id, guard: held(&wfid, true), change: change(n) }).await;
@@ -64,6 +69,17 @@ async fn run_everything(session: &mut Session<'_>, n: i64) {
     read::incident(session, n).await.unwrap();
     read::history_page(session, id, n, n).await.unwrap();
     Worklist::of(&wfid, &["Clerk".into()]).page(session, Cursor::START, n as usize).await.unwrap();
+    crate::worklist::activity(session, id, n).await.unwrap();
+    last_step(session).await.unwrap();
+    Feed::starting_at(n, true).read(session, n as usize).await.unwrap();
+    claims::holders(session).await.unwrap();
+    claims::claims(session, &Holder { agent: wfid.clone(), assignee: role("Clerk") }).await.unwrap();
+    for (starter, with_incidents) in [(None, false), (None, true), (Some(wfid.clone()), false)] {
+        let filter = InstanceFilter { starter, with_incidents, ..InstanceFilter::default() };
+        crate::instances::page(session, &filter, n + 1, n).await.unwrap();
+    }
+    crate::instances::waiting(session, id).await.unwrap();
+    crate::instances::unlisted(session, n + 1, n).await.unwrap();
 }
 
 async fn write(session: &mut Session<'_>, write: Write) -> i64 {
@@ -107,9 +123,10 @@ async fn sqlite() {
         let mut plan = explainer.prepare(&format!("EXPLAIN QUERY PLAN {sql}")).unwrap();
         steps.extend(plan.raw_query().mapped(|row| row.get("detail")).map(Result::<String, _>::unwrap));
     }
-    // This scan stops at the table's last row.
+    // The first scan stops at the table's last row. The second lists the instances that have incidents.
+    let scans = ["SCAN mediator_history", "SCAN mediator_incidents USING COVERING INDEX mediator_incidents_instance"];
     let is_bounded =
-        |step: &String| step.starts_with("SEARCH") || step.contains("SUBQUERY") || step == "SCAN mediator_history";
+        |step: &String| step.starts_with("SEARCH") || step.contains("SUBQUERY") || scans.contains(&&**step);
     assert!(steps.iter().all(is_bounded), "{steps:#?}");
     assert!(INDEXES.iter().all(|index| steps.iter().any(|step| step.contains(index))), "{steps:#?}");
     assert!(steps.iter().any(|step| step.ends_with("(assignee=? AND (opened_at,instance,pid)>(?,?,?))")), "{steps:#?}");
@@ -146,5 +163,5 @@ async fn postgres() {
     }
     assert!(!["Seq Scan", "Sort", "Join Filter"].iter().any(|step| plans.contains(step)), "{plans}");
     assert!(INDEXES.iter().all(|index| plans.contains(index)), "{plans}");
-    assert_eq!(plans.matches("Update on").count(), 7, "every UPDATE stays prepared");
+    assert_eq!(plans.matches("Update on").count(), 9, "every UPDATE stays prepared");
 }

@@ -50,8 +50,15 @@ async fn only_open_work_of_running_instances_is_listed(database: &Database) {
 async fn exclusion_is_by_exact_name(database: &Database) {
     let repository = database.open().await;
     let excluded = vec!["ada".into(), "bo".into(), "x><y".into()];
-    let activity =
-        ActivityChange::Opened { pid: 1, name: "Pay".into(), assignee: role("Clerk"), excluded, due_at: Some(8) };
+    let activity = ActivityChange::Opened {
+        pid: 1,
+        name: "Pay".into(),
+        assignee: role("Clerk"),
+        excluded,
+        due_at: Some(8),
+        subject: None,
+        priority: 0,
+    };
     let id = create(&repository, "a", Change { activities: vec![activity], ..change(5) }).await;
     for agent in ["ada", "bo", "x><y"] {
         assert!(listed(&repository, agent).await.is_empty(), "{agent}");

@@ -1,11 +1,12 @@
-//! Finding work, and fetching an activity.
+//! Fetching an activity.
 
 use std::sync::Arc;
 
 use mediator_app::Agent;
 use mediator_engine::{Invocation, OpenActivity};
-use mediator_repository::{ActivityRecord, Assignee, Outcome, WorkItem};
+use mediator_repository::{ActivityRecord, Assignee, Outcome};
 
+use super::claims::taken;
 use super::until_uncontended;
 use crate::Runtime;
 use crate::cache::InstanceKey;
@@ -33,11 +34,6 @@ pub(super) fn finished(record: &ActivityRecord, agent: &Agent) -> Error {
 }
 
 impl Runtime {
-    pub async fn worklist(&self, agent: &Agent, after: Option<&str>, limit: usize) -> Result<Vec<WorkItem>, Error> {
-        let items = self.repository.worklist(&agent.name, &agent.roles, after, limit).await?;
-        items.ok_or_else(|| Error::new(Code::Invalid, "`after` is not a place in the worklist; follow the `next` link"))
-    }
-
     /// Under `refresh` this reads the sources again, into the activity's own view and not into the instance's copies.
     pub async fn invocation(self: &Arc<Self>, agent: &Agent, key: &ActivityKey) -> Result<Invocation, Error> {
         until_uncontended(|| async move {
@@ -68,7 +64,11 @@ impl Turn {
         pid: i64,
     ) -> Result<Result<OpenActivity<'_>, ActivityRecord>, Error> {
         if let Some(open) = self.instance().activity(pid) {
-            return if open.is_for(&agent.name, &agent.roles) { Ok(Ok(open)) } else { Err(not_yours(agent)) };
+            return match open.holder() {
+                _ if !open.is_for(&agent.name, &agent.roles) => Err(not_yours(agent)),
+                Some(holder) if holder != agent.name => Err(taken(open.name(), holder)),
+                _ => Ok(Ok(open)),
+            };
         }
         let record = self.runtime.repository.activity(self.live().id, pid).await?;
         let record =

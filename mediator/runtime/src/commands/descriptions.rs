@@ -16,6 +16,10 @@ pub struct ActivityDescription {
     pub subject: Option<String>,
     pub priority: i64,
     pub due: Option<i64>,
+    /// It is offered to a role, and so can be claimed.
+    pub is_shared: bool,
+    /// The caller has claimed it.
+    pub is_claimed: bool,
     /// Under `xsl/`.
     pub form: Option<String>,
     /// Under `pages/`.
@@ -67,6 +71,8 @@ impl Runtime {
             subject: open.subject().map(Into::into),
             priority: open.priority(),
             due: open.due(),
+            is_shared: open.is_shared(),
+            is_claimed: open.holder().is_some(),
             form: open.form().map(Into::into),
             page: open.page().map(Into::into),
             arguments: open.arguments(),

@@ -64,7 +64,8 @@ impl Runtime {
     pub async fn next_activity(self: &Arc<Self>, agent: &Agent, key: &InstanceKey) -> Result<Option<i64>, Error> {
         let turn = self.turn(key).await?;
         let mut open = turn.instance().activities();
-        Ok(open.find(|open| open.is_for(&agent.name, &agent.roles)).map(|open| open.pid()))
+        let is_free = |holder: Option<&str>| holder.is_none_or(|holder| holder == agent.name);
+        Ok(open.find(|open| open.is_for(&agent.name, &agent.roles) && is_free(open.holder())).map(|open| open.pid()))
     }
 
     /// The XML of a page that the agent may run, read-only and without its stylesheet.

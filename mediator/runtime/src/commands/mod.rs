@@ -1,10 +1,12 @@
 //! What a binding can ask of the runtime. Each command decides for itself whether its caller may.
 
 mod activities;
+mod claims;
 mod descriptions;
 mod forms;
 mod incidents;
 mod instances;
+mod lists;
 mod local_page;
 mod pages;
 mod results;

@@ -1,4 +1,4 @@
-//! `/worklist` and `/activities`: finding work, fetching it, and posting its result.
+//! `/activities`: fetching an activity, and posting its result.
 
 use std::sync::Arc;
 
@@ -8,29 +8,10 @@ use mediator_runtime::{ActivityKey, Answer, InstanceKey, Message, PageCall, Runt
 use mediator_xml::Element;
 
 use super::pages::Responder;
-use super::request::{Caller, NoQuery, Paging, Path, Posted};
+use super::request::{Caller, NoQuery, Path, Posted};
 use super::{Outcome, Problem, Shared, detached, render, workflows};
 
-type ActivityPath = Path<(String, String, i64)>;
-
-pub async fn worklist(State(runtime): Shared, Caller(agent): Caller, paging: Paging<String>) -> Outcome {
-    let mut items = runtime.worklist(&agent, paging.after.as_deref(), paging.limit + 1).await?;
-    let mut xml = render::document();
-    xml.start("worklist");
-    render::optional(&mut xml, "next", paging.next("/worklist", &mut items, |item| item.cursor.clone()));
-    for item in items {
-        xml.start("activity")
-            .attribute("name", &item.name)
-            .attribute("wftype", &item.wftype)
-            .attribute("wfid", &item.wfid);
-        xml.attribute("pid", item.pid.to_string())
-            .attribute("href", render::activity_href(&item.wftype, &item.wfid, item.pid));
-        xml.attribute("opened", render::time(item.opened_at));
-        render::optional(&mut xml, "due", item.due_at.map(render::time));
-        xml.end();
-    }
-    Ok(render::response(render::finish(xml)))
-}
+pub type ActivityPath = Path<(String, String, i64)>;
 
 pub async fn fetch(State(runtime): Shared, Caller(agent): Caller, Path((wftype, wfid, pid)): ActivityPath) -> Outcome {
     let key = ActivityKey { instance: InstanceKey::new(wftype, wfid), pid };

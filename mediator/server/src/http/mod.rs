@@ -9,7 +9,9 @@ mod problem;
 mod public;
 pub mod render;
 pub mod request;
+pub mod started;
 pub mod workflows;
+pub mod worklist;
 
 use std::error::Error;
 use std::net::SocketAddr;
@@ -46,15 +48,18 @@ pub async fn serve(
 fn router(runtime: Arc<Runtime>) -> Router {
     Router::new()
         .route("/health", get("ok\n"))
+        .route("/workflows", get(started::list))
         .route("/workflows/{wftype}", post(workflows::start))
         .route("/workflows/{wftype}/{wfid}", get(workflows::show))
         .route("/workflows/{wftype}/{wfid}/history", get(workflows::history))
         .route("/workflows/{wftype}/{wfid}/suspend", post(workflows::suspend))
         .route("/workflows/{wftype}/{wfid}/resume", post(workflows::resume))
         .route("/workflows/{wftype}/{wfid}/cancel", post(workflows::cancel))
-        .route("/worklist", get(activities::worklist))
+        .route("/worklist", get(worklist::list))
         .route("/activities", post(activities::submit))
         .route("/activities/{wftype}/{wfid}/{pid}", get(activities::fetch).post(activities::submit_to))
+        .route("/activities/{wftype}/{wfid}/{pid}/claim", post(worklist::claim))
+        .route("/activities/{wftype}/{wfid}/{pid}/release", post(worklist::release))
         .route("/incidents", get(incidents::list))
         .route("/incidents/{id}", get(incidents::show))
         .route("/incidents/{id}/retry", post(incidents::retry))

@@ -143,6 +143,7 @@ impl From<Error> for Problem {
             Code::NotFound => (StatusCode::NOT_FOUND, "not-found"),
             Code::AlreadyStarted => (StatusCode::CONFLICT, "already-started"),
             Code::ActivityFinished => (StatusCode::CONFLICT, "activity-finished"),
+            Code::Claimed => (StatusCode::CONFLICT, "claimed"),
             Code::Conflict => (StatusCode::CONFLICT, "conflict"),
             Code::UnknownVersion => (StatusCode::CONFLICT, "unknown-version"),
             Code::MissingOriginal => (StatusCode::CONFLICT, "missing-original"),

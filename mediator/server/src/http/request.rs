@@ -70,7 +70,7 @@ pub fn nothing_here() -> Problem {
 }
 
 /// The names and values of a query string.
-fn parameters(encoded: &[u8]) -> Vec<(String, String)> {
+pub fn parameters(encoded: &[u8]) -> Vec<(String, String)> {
     form_urlencoded::parse(encoded).into_owned().collect()
 }
 
@@ -100,6 +100,13 @@ impl<T: FromStr + Send, S: Send + Sync> FromRequestParts<S> for Paging<T> {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        Self::among(parts, &[])
+    }
+}
+
+impl<T: FromStr> Paging<T> {
+    /// For a list that also takes the parameters `others`.
+    pub fn among(parts: &Parts, others: &[&str]) -> Result<Self, Problem> {
         let mut paging = Self { after: None, limit: PAGE_SIZE };
         for (name, value) in parameters(parts.uri.query().unwrap_or_default().as_bytes()) {
             match name.as_str() {
@@ -112,7 +119,13 @@ impl<T: FromStr + Send, S: Send + Sync> FromRequestParts<S> for Paging<T> {
                     paging.limit = limit
                         .ok_or_else(|| Problem::invalid(format!("`limit` is a number from 1 to {MAX_PAGE_SIZE}")))?;
                 }
-                _ => return Err(Problem::invalid(format!("this list takes `after` and `limit`, and not `{name}`"))),
+                _ if others.contains(&name.as_str()) => {}
+                _ => {
+                    let others: String = others.iter().map(|other| format!("`{other}`, ")).collect();
+                    return Err(Problem::invalid(format!(
+                        "this list takes {others}`after` and `limit`, and not `{name}`"
+                    )));
+                }
             }
         }
         Ok(paging)
@@ -121,14 +134,14 @@ impl<T: FromStr + Send, S: Send + Sync> FromRequestParts<S> for Paging<T> {
 
 impl<T> Paging<T> {
     /// Cuts a list that was fetched with one entry to spare. If that one is there, returns the next page's address.
-    pub fn next<E>(&self, path: &str, entries: &mut Vec<E>, place: impl Fn(&E) -> String) -> Option<String> {
+    pub fn next<E>(&self, first: &str, entries: &mut Vec<E>, place: impl Fn(&E) -> String) -> Option<String> {
         let has_more = entries.len() > self.limit;
         entries.truncate(self.limit);
         let mut query = form_urlencoded::Serializer::new(String::new());
         query
             .append_pair("after", &place(entries.last().filter(|_| has_more)?))
             .append_pair("limit", &self.limit.to_string());
-        Some(format!("{path}?{}", query.finish()))
+        Some(format!("{first}{}{}", if first.contains('?') { '&' } else { '?' }, query.finish()))
     }
 }
 

@@ -122,6 +122,8 @@ fn kind_name(kind: EventKind) -> &'static str {
         EventKind::ActivityOpened => "activity-opened",
         EventKind::ActivityCompleted => "activity-completed",
         EventKind::ActivityWithdrawn => "activity-withdrawn",
+        EventKind::Claimed => "claimed",
+        EventKind::Released => "released",
         EventKind::Decided => "decided",
         EventKind::Changed => "changed",
         EventKind::Pulled => "pulled",
