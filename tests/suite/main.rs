@@ -9,5 +9,6 @@ mod harness;
 mod http;
 mod pages;
 mod refunds;
+mod screens;
 mod synchronization;
 mod transform;

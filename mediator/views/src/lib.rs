@@ -5,6 +5,8 @@
 
 mod built_in;
 mod overlay;
+#[cfg(test)]
+mod tests;
 mod views;
 
 pub use built_in::{Asset, assets, assets_version, built_in, built_in_names};

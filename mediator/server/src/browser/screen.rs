@@ -73,7 +73,6 @@ impl OpenScreen {
     fn describe(&self, xml: &mut Writer) {
         xml.attribute("path", self.uri.path());
         render::optional(xml, "address", self.uri.path_and_query().map(|address| address.as_str()));
-        render::optional(xml, "app", self.app.folder.file_name().map(|name| name.to_string_lossy()));
         if let Some(agent) = &self.viewer {
             xml.attribute("agent", &agent.name);
             render::optional(xml, "admin", agent.is_admin().then_some("true"));

@@ -9,6 +9,7 @@ mod page;
 mod reload;
 mod serve;
 mod transform;
+mod view;
 
 use std::env;
 use std::error::Error;
@@ -72,6 +73,11 @@ enum Command {
     },
     /// Apply an XSLT 1.0 stylesheet to a document; reads local files and never the network
     Transform(transform::Arguments),
+    /// Print a built-in stylesheet of the browser's screens, to replace it in an app's xsl/mediator/
+    View {
+        /// Such as layout.xsl; without one, all are listed
+        name: Option<String>,
+    },
 }
 
 #[derive(Args)]
@@ -90,6 +96,7 @@ pub fn run() -> ExitCode {
         Command::Page(arguments) => page::run(arguments),
         Command::Serve { app, server } => serve::run(&app, server.listen, |_| String::new()),
         Command::Transform(arguments) => return transform::run(arguments),
+        Command::View { name } => view::run(name.as_deref()),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
