@@ -37,3 +37,17 @@ need_browser() {
     npm install --silent --prefix "$folder" --ignore-scripts --no-audit --no-fund --no-update-notifier "axe-core@$version"
   fi
 }
+
+# Prints the folder of a Python environment with the packages that a file lists. It lies outside the clone.
+python_environment() {
+  local folder
+  folder=${XDG_CACHE_HOME:-$HOME/.cache}/mediator/$(basename "$1" .txt)
+  if ! cmp -s "$1" "$folder/installed.txt"; then
+    need python3 >&2
+    python3 -c 'import ensurepip' 2>/dev/null || install_package python3-venv >&2
+    { python3 -m venv --clear "$folder" &&
+      "$folder/bin/pip" install --quiet --disable-pip-version-check --requirement "$1" &&
+      cp "$1" "$folder/installed.txt"; } >&2 || fail "cannot install the packages of $1"
+  fi
+  echo "$folder"
+}

@@ -1,10 +1,11 @@
 //! An app in a temporary folder, with its databases.
 
+use std::collections::BTreeSet;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use tempfile::TempDir;
 use toml::{Table, Value};
@@ -25,6 +26,7 @@ pub struct App {
     db: Arc<Database>,
     repository: Arc<Database>,
     environment: Vec<(String, String)>,
+    pub(crate) agents_with_passwords: Arc<Mutex<BTreeSet<String>>>,
 }
 
 impl App {
@@ -50,7 +52,13 @@ impl App {
         let (db, repository) = (Arc::new(Database::new(setup.source)), Arc::new(Database::new(setup.repository)));
         // An empty file is a SQLite database, and a source has to exist.
         db.rows("select 1");
-        Self { folder: Arc::new(TempDir::new().unwrap()), db, repository, environment: Vec::new() }
+        Self {
+            folder: Arc::new(TempDir::new().unwrap()),
+            db,
+            repository,
+            environment: Vec::new(),
+            agents_with_passwords: Arc::default(),
+        }
     }
 
     fn connect(self, source: &str, setup: Setup) -> Self {

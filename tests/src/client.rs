@@ -3,6 +3,7 @@
 use ureq::http;
 
 use crate::server::Address;
+use crate::sign_in::CookieJar;
 use crate::{Message, PATIENCE, Reply};
 
 /// No answer came, or it broke off.
@@ -14,6 +15,8 @@ pub struct Client {
     agent: ureq::Agent,
     address: Address,
     authorization: Option<String>,
+    /// Only a browser has one.
+    jar: Option<CookieJar>,
 }
 
 impl Client {
@@ -26,7 +29,26 @@ impl Client {
             .max_idle_connections_per_host(64)
             .timeout_recv_response(Some(PATIENCE))
             .timeout_recv_body(Some(PATIENCE));
-        Self { agent: config.build().into(), address, authorization: token.map(|token| format!("Bearer {token}")) }
+        Self {
+            agent: config.build().into(),
+            address,
+            authorization: token.map(|token| format!("Bearer {token}")),
+            jar: None,
+        }
+    }
+
+    pub(crate) fn into_browser(self) -> Self {
+        Self { jar: Some(CookieJar::default()), ..self }
+    }
+
+    /// What a browser would send as `Cookie`.
+    pub fn cookies(&self) -> String {
+        self.jar.as_ref().map(CookieJar::header).unwrap_or_default()
+    }
+
+    #[track_caller]
+    pub fn post_form(&self, path: &str, fields: &[(&str, &str)]) -> Reply {
+        self.request("POST", path).form(fields).send()
     }
 
     #[track_caller]
@@ -85,6 +107,11 @@ impl Request<'_> {
         Self { body: Some(body.into()), ..self.header("Content-Type", media_type) }
     }
 
+    pub fn form(self, fields: &[(&str, &str)]) -> Self {
+        let encoded = form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
+        self.body("application/x-www-form-urlencoded", encoded)
+    }
+
     pub fn xml(self, xml: &str) -> Self {
         self.body("application/xml", xml)
     }
@@ -100,12 +127,18 @@ impl Request<'_> {
 
     pub fn try_send(self) -> Result<Reply, TransportError> {
         let url = self.client.address.read().unwrap().clone().ok_or(TransportError::ConnectionFailed)?;
-        let head = self.head.uri(url + &self.path);
+        let mut head = self.head.uri(format!("{url}{}", self.path));
+        if let (Some(jar), Some(headers)) = (&self.client.jar, head.headers_mut()) {
+            for (name, value) in [("accept", "text/html"), ("origin", &url), ("cookie", &jar.header())] {
+                headers.entry(name).or_insert(value.parse().unwrap());
+            }
+        }
         let response = match self.body {
             Some(body) => self.client.agent.run(head.body(body).unwrap())?,
             None => self.client.agent.run(head.body(()).unwrap())?,
         };
         let (head, body) = response.into_parts();
+        self.client.jar.iter().for_each(|jar| jar.take_from(&head.headers));
         let body = String::from_utf8(body.into_with_config().limit(u64::MAX).read_to_vec()?).unwrap();
         Ok(Reply::new(&self.path, head, body))
     }

@@ -12,6 +12,7 @@ mod message;
 mod reply;
 mod server;
 mod setup;
+mod sign_in;
 mod wait;
 
 pub use app::{App, token};
@@ -23,4 +24,5 @@ pub use message::Message;
 pub use reply::{Reply, Xml};
 pub use server::Server;
 pub use setup::{Kind, Plugin, Setup};
+pub use sign_in::password;
 pub use wait::{PATIENCE, eventually};

@@ -1,9 +1,13 @@
 //! The people and services that may sign in.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use mediator_engine::{Holder, is_guest};
+
+use mediator_diagnostic::suggest;
+
+use crate::CONFIG_FILE;
 
 const ADMIN: &str = "admin";
 
@@ -37,7 +41,7 @@ impl Agent {
 
 #[derive(Clone, Default)]
 pub struct Agents {
-    all: Vec<Arc<Agent>>,
+    by_name: BTreeMap<String, Arc<Agent>>,
     /// Keyed by hash, so the time that a lookup takes says nothing about any token.
     by_token: HashMap<blake3::Hash, Arc<Agent>>,
 }
@@ -47,8 +51,20 @@ impl Agents {
         self.by_token.get(&blake3::hash(token.as_bytes()))
     }
 
+    pub fn by_name(&self, name: &str) -> Option<&Arc<Agent>> {
+        self.by_name.get(name)
+    }
+
+    /// The error is for somebody at the command line.
+    pub fn named(&self, name: &str) -> Result<&Arc<Agent>, String> {
+        self.by_name(name).ok_or_else(|| {
+            let hint = suggest(name, self.by_name.keys().map(String::as_str), "add it under `[agents]`");
+            format!("{CONFIG_FILE} has no agent `{name}`; {hint}")
+        })
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Arc<Agent>> {
-        self.all.iter()
+        self.by_name.values()
     }
 
     pub(crate) fn names(&self) -> BTreeSet<String> {
@@ -60,10 +76,9 @@ impl Agents {
         self.iter().flat_map(|agent| agent.roles.iter().cloned()).chain([ADMIN.to_owned()]).collect()
     }
 
-    /// An agent whose token was refused has none, and still declares its name and roles.
     pub(crate) fn add(&mut self, agent: Agent, token: Option<&str>) {
         let agent = Arc::new(agent);
         self.by_token.extend(token.map(|token| (blake3::hash(token.as_bytes()), Arc::clone(&agent))));
-        self.all.push(agent);
+        self.by_name.insert(agent.name.clone(), agent);
     }
 }

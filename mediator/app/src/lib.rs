@@ -25,7 +25,10 @@ use mediator_pages::Page;
 use mediator_views::Views;
 
 pub use agents::{Agent, Agents};
-pub use config::{CONFIG_FILE, CollectionSettings, Config, Limits};
+pub use config::{
+    CONFIG_FILE, CollectionSettings, Config, Limits, ProviderSettings, ServerSettings, SignInSettings, is_plain_name,
+    parse_duration,
+};
 pub use excerpt::Excerpts;
 pub use files::is_hidden;
 pub use loaded_files::LoadedFiles;
@@ -53,4 +56,9 @@ pub struct App {
 /// The diagnostics are sorted by place.
 pub fn load(folder: &Path) -> (Option<App>, Vec<Diagnostic>) {
     load::load(folder, &|name| std::env::var(name))
+}
+
+/// Reads only `mediator.toml`.
+pub fn load_config(folder: &Path) -> Result<Config, Vec<Diagnostic>> {
+    load::config_alone(folder, &|name| std::env::var(name))
 }

@@ -30,12 +30,24 @@ pub(crate) fn load(folder: &Path, environment: Environment) -> (Option<App>, Vec
 }
 
 pub(crate) fn from_scratch(folder: &Path, environment: Environment) -> Loaded {
-    let Some(folder) = folder.canonicalize().ok().filter(|folder| folder.join(CONFIG_FILE).exists()) else {
+    let Some(folder) = app_folder(folder) else {
         return Loaded { problems: vec![not_an_app(folder)], ..Loaded::default() };
     };
     let mut problems = Vec::new();
     let config = config::read(&folder, environment, &mut problems);
     with_config(&folder, config, problems)
+}
+
+pub(crate) fn config_alone(folder: &Path, environment: Environment) -> Result<Config, Vec<Diagnostic>> {
+    let folder = app_folder(folder).ok_or_else(|| vec![not_an_app(folder)])?;
+    let mut problems = Vec::new();
+    let config = config::read(&folder, environment, &mut problems);
+    problems.sort();
+    config.filter(|_| !problems.iter().any(Diagnostic::is_error)).ok_or(problems)
+}
+
+fn app_folder(folder: &Path) -> Option<PathBuf> {
+    folder.canonicalize().ok().filter(|folder| folder.join(CONFIG_FILE).exists())
 }
 
 /// Reads all but the configuration, whose `problems` are given.
@@ -128,7 +140,7 @@ fn compile_workflows(
         pages: &pages.facts(),
         stylesheets: &files::names(folder, &files::STYLESHEETS),
         agents: &config.agents.names(),
-        roles: &config.agents.roles(),
+        roles: &config.roles(),
     };
     let (graph, found) = mediator_wdlx::compile(&scripts, &surroundings);
     problems.extend(found);

@@ -24,7 +24,7 @@ impl Pages {
         let surroundings = Surroundings { sources: config.sources.keys().cloned().collect(), files, limits };
         let (pages, found) = compile_pages(&texts, &surroundings);
         problems.extend(found);
-        let roles = config.agents.roles();
+        let roles = config.roles();
         problems.extend(pages.values().flatten().flat_map(|page| unknown_roles(page, &roles)));
         Self(pages)
     }

@@ -9,6 +9,14 @@ use crate::parameter::Settings;
 /// The cookie that holds the session. No page can read or set it.
 pub const SESSION_COOKIE: &str = "mediator-session";
 
+/// How the names of the cookies of signing in start, after `__Host-` if they have that.
+pub const SIGN_IN_COOKIES: &str = "mediator-sign-in";
+
+/// No page can read or set these either.
+pub fn is_sign_in_cookie(name: &str) -> bool {
+    name.to_ascii_lowercase().trim_start_matches("__host-").starts_with(SIGN_IN_COOKIES)
+}
+
 /// Browsers silently drop a cookie of over 4,096 bytes.
 pub(crate) const MAX_COOKIE_BYTES: usize = 4000;
 /// Sealing adds about 50 bytes, and Base64 then a third.

@@ -33,7 +33,7 @@ mod uptake;
 
 pub use audience::Audience;
 pub use blocking::blocking;
-pub use browser::{Browser, Cookie, SESSION_COOKIE, Session, parse_cookies};
+pub use browser::{Browser, Cookie, SESSION_COOKIE, SIGN_IN_COOKIES, Session, is_sign_in_cookie, parse_cookies};
 pub use output::{Closed, Output};
 pub use page::Page;
 pub use request::{Answer, Head, Posted, Request, Sources};

@@ -6,6 +6,7 @@
 mod board;
 mod claims;
 mod columns;
+mod credentials;
 mod error;
 mod fragments;
 mod group;
@@ -23,6 +24,7 @@ mod write;
 
 pub use board::{Ownership, WorkFilter, WorkOrder, WorkPage};
 pub use claims::Holder;
+pub use credentials::{CredentialChange, IssuedToken, StoredPassword, StoredSignIn};
 pub use error::RepositoryError;
 pub use instances::{InstanceFilter, InstanceSummary, Unlisted, Waiting};
 pub use model::*;

@@ -58,6 +58,10 @@ pub(crate) async fn migrate(session: &mut Session<'_>) -> Result<String> {
     Ok(id)
 }
 
+pub(crate) async fn is_current(session: &mut Session<'_>) -> Result<bool> {
+    Ok(stored_identity(session).await?.is_some_and(|(_, format)| format == FORMAT as i64))
+}
+
 /// The id and the format, unless the database has no repository yet.
 async fn stored_identity(session: &mut Session<'_>) -> QueryResult<Option<(String, i64)>> {
     let exists = session.choose(

@@ -10,7 +10,7 @@ use crate::error::{RepositoryError, Result};
 use crate::group::Queue;
 use crate::postgres::Postgres;
 use crate::session::{Reply, Session};
-use crate::sqlite::Sqlite;
+use crate::sqlite::{Opener, Sqlite};
 use crate::worklist::{Cursor, Worklist};
 use crate::write::Write;
 use crate::{
@@ -47,17 +47,22 @@ impl fmt::Debug for Repository {
 impl Repository {
     /// Creates or migrates the repository. Refuses one of a newer format, and a SQLite file that is open already.
     pub async fn open(location: &Location) -> Result<Self> {
+        Self::open_as(Opener::Server, location).await
+    }
+
+    /// Also opens a SQLite file that a server is using. It must change nothing that a server caches, such as instances.
+    pub async fn open_beside_server(location: &Location) -> Result<Self> {
+        Self::open_as(Opener::Visitor, location).await
+    }
+
+    async fn open_as(opener: Opener, location: &Location) -> Result<Self> {
         let (queue, jobs) = Queue::new();
         let board = Board::default();
         let shared = match location.clone() {
             Location::Sqlite(path) => {
                 let open = move || {
-                    Sqlite::open(&path, jobs).map(|(file, id)| Shared {
-                        id,
-                        board,
-                        queue,
-                        database: Database::Sqlite(file),
-                    })
+                    let opened = Sqlite::open(&path, opener, jobs);
+                    opened.map(|(file, id)| Shared { id, board, queue, database: Database::Sqlite(file) })
                 };
                 spawn_blocking(open).await.map_err(RepositoryError::failed)??
             }

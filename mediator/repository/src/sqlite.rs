@@ -16,7 +16,7 @@ use tokio::task::spawn_blocking;
 
 use crate::error::{RepositoryError, Result};
 use crate::group::{GROUP_SIZE, Job, write_group};
-use crate::migrate::migrate;
+use crate::migrate::{is_current, migrate};
 use crate::session::{Reply, Session};
 
 const READERS: usize = 4;
@@ -29,20 +29,28 @@ const SETTINGS: &str =
 const WRITER_SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 4000;
     PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -16384";
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Opener {
+    Server,
+    Visitor,
+}
+
 /// Dropping it waits for the writer, which ends once the queue is dropped and drained.
 pub(crate) struct Sqlite {
     readers: Arc<Mutex<Vec<SqliteConnection>>>,
     idle_readers: Arc<Semaphore>,
     writer: Option<JoinHandle<()>>,
-    _lock: File,
+    _lock: Option<File>,
 }
 
 impl Sqlite {
     /// Blocks. Also returns the repository's id.
-    pub fn open(path: &Path, jobs: mpsc::Receiver<Job>) -> Result<(Self, String)> {
+    pub fn open(path: &Path, opener: Opener, jobs: mpsc::Receiver<Job>) -> Result<(Self, String)> {
         let path = create_private(path).map_err(|error| cannot_open(path, error))?;
-        let lock = lock(&path)?;
         let mut writer = connect(&path)?;
+        // A visitor must not change the format under a server of an older version.
+        let needs_lock = opener == Opener::Server || !finished(is_current(&mut Session::sqlite(&mut writer)))?;
+        let lock = needs_lock.then(|| lock(&path)).transpose()?;
         let id = finished(migrate(&mut Session::sqlite(&mut writer))).map_err(|error| cannot_open(&path, error))?;
         // Only now, because this writes to the file, and one of a newer format must stay as it is.
         writer.batch_execute(WRITER_SETTINGS)?;

@@ -9,6 +9,7 @@ use diesel::{delete, insert_into, update};
 use futures_util::future::ready;
 use futures_util::{FutureExt, TryFutureExt};
 
+use crate::credentials::CredentialChange;
 use crate::instances::write_listing;
 use crate::schema::{activities, definitions, history, incidents, instances, keys, parts};
 use crate::session::{Reply, Session};
@@ -19,6 +20,7 @@ const FIRST_REVISION: i64 = 1;
 pub(crate) enum Write {
     Definition { version: String, body: Vec<u8> },
     Key { name: &'static str, secret: Vec<u8> },
+    Credential(CredentialChange),
     Create { new: NewInstance, change: Change },
     Listing { id: i64, wfid: String, starter: String },
     Commit { id: i64, guard: Guard, change: Change },
@@ -35,6 +37,7 @@ impl Write {
         match self {
             Self::Definition { version, body } => save_definition(session, version, body),
             Self::Key { name, secret } => save_key(session, name, secret),
+            Self::Credential(change) => change.apply(session),
             Self::Create { new, change } => create(session, new, change),
             Self::Listing { id, wfid, starter } => write_listing(session, *id, wfid, starter),
             Self::Commit { id, guard, change } => commit(session, *id, guard, change),
@@ -51,7 +54,11 @@ impl Write {
             Self::Mark { id, at, incident, .. } => {
                 replies.extend(incident.iter().map(|incident| write_incident(session, *id, *at, incident)));
             }
-            Self::Definition { .. } | Self::Key { .. } | Self::Listing { .. } | Self::Hold { .. } => {}
+            Self::Definition { .. }
+            | Self::Key { .. }
+            | Self::Credential(_)
+            | Self::Listing { .. }
+            | Self::Hold { .. } => {}
         }
     }
 
@@ -60,6 +67,7 @@ impl Write {
         match self {
             Self::Definition { version, .. } => (i64::MIN, "", version),
             Self::Key { name, .. } => (i64::MIN, "", name),
+            Self::Credential(change) => (i64::MIN, "", change.key()),
             Self::Create { new, .. } => (i64::MIN, &new.wftype, &new.wfid),
             Self::Listing { id, .. } | Self::Commit { id, .. } | Self::Hold { id, .. } | Self::Mark { id, .. } => {
                 (*id, "", "")
@@ -72,6 +80,7 @@ impl Write {
         match self {
             Self::Definition { version, .. } => is_storable(version),
             Self::Key { name, .. } => is_storable(name),
+            Self::Credential(change) => is_storable(change.key()),
             Self::Create { new, change } => {
                 [&new.wftype, &new.wfid, &new.definition, &new.starter].iter().all(|name| is_storable(name))
                     && change_is_storable(change)

@@ -9,6 +9,7 @@ mod cache;
 mod commands;
 mod commit;
 mod error;
+mod identity;
 mod message;
 mod reload;
 mod scheduler;
@@ -31,6 +32,7 @@ pub use commands::{
     Submission, Workflow, may_start, new_wfid, run_page,
 };
 pub use error::{Code, Error, FieldConflicts};
+pub use identity::{Accounts, Departure, PasswordAttempt, Return, SignInFailure, SignedIn, TokenSummary};
 pub use mediator_engine::{DocumentDescription, ParameterDescription, ParameterKind};
 pub use mediator_repository::{
     Assignee, InstanceFilter, InstanceSummary, Ownership, Status as InstanceStatus, Waiting, WorkFilter, WorkItem,
@@ -44,6 +46,7 @@ pub struct Runtime {
     /// The same in every version.
     config: Config,
     seal_secret: Vec<u8>,
+    gate: identity::Gate,
     repository: Repository,
     sources: sources::Sources,
     /// The versions of the app that running instances started with.

@@ -9,6 +9,7 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use crate::cache::InstanceKey;
+use crate::identity::Gate;
 use crate::sources::Sources;
 use crate::{Runtime, seal};
 
@@ -30,8 +31,20 @@ impl Runtime {
         let (cache, alarm, committing) = Default::default();
         let seal_secret = repository.key(seal::KEY_NAME).await.map_err(failed)?;
         let (config, app) = (app.config.clone(), Mutex::new(Arc::new(app)));
-        let runtime =
-            Arc::new(Self { app, config, seal_secret, repository, sources, definitions, cache, alarm, committing });
+        let gate = Gate::new(&config);
+        let runtime = Arc::new(Self {
+            app,
+            config,
+            seal_secret,
+            gate,
+            repository,
+            sources,
+            definitions,
+            cache,
+            alarm,
+            committing,
+        });
+        runtime.sign_out_removed_agents().await.map_err(failed)?;
 
         let mut catching_up = JoinSet::new();
         for name in runtime.app().written_sources() {
@@ -57,6 +70,7 @@ impl Runtime {
         tokio::spawn(runtime.clone().prune_receipts());
         tokio::spawn(runtime.clone().keep_tending_board());
         tokio::spawn(runtime.clone().keep_reviewing_claims());
+        tokio::spawn(runtime.clone().prune_sign_ins());
         Ok(runtime)
     }
 

@@ -11,7 +11,7 @@ pub(super) fn read(section: Section) -> Agents {
         roles.sort();
         roles.dedup();
         section.screen("token", values::bare_variable);
-        let token = section.required("token", "${A_TOKEN}", |token| own_token(token, &agents));
+        let token = section.optional("token", |token| own_token(token, &agents));
         section.finish();
         agents.add(Agent { name, roles }, token.as_deref());
     }

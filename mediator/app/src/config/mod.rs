@@ -5,11 +5,13 @@
 
 mod agents;
 mod section;
+mod server;
+mod sign_in;
 mod sources;
 mod stylesheets;
 mod values;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -20,8 +22,11 @@ use toml::de::DeTable;
 
 use crate::{Agents, files};
 use section::{Reader, Section};
+pub use server::ServerSettings;
+pub use sign_in::{ProviderSettings, SignInSettings};
 pub(crate) use values::Environment;
 use values::Refusal;
+pub use values::{is_plain_name, parse_duration};
 
 pub const CONFIG_FILE: &str = "mediator.toml";
 
@@ -36,9 +41,20 @@ pub struct Config {
     pub sources: BTreeMap<String, SourceSettings>,
     pub collections: BTreeMap<String, CollectionSettings>,
     pub agents: Agents,
+    pub providers: BTreeMap<String, ProviderSettings>,
+    pub sign_in: SignInSettings,
+    pub server: ServerSettings,
     pub limits: Limits,
     /// Prefixes of URLs, each with the folder that stands in for it.
     pub stylesheet_urls: Vec<(String, PathBuf)>,
+}
+
+impl Config {
+    /// Every role that somebody can hold.
+    pub(crate) fn roles(&self) -> BTreeSet<String> {
+        let mapped = self.providers.values().flat_map(|provider| provider.roles.values().flatten().cloned());
+        self.agents.roles().into_iter().chain(mapped).collect()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -100,12 +116,25 @@ fn read_sections(mut root: Section, folder: &Path) -> Config {
     let sources = sources::read_sources(root.section("sources"), folder);
     let collections = sources::read_collections(root.section("collections"), &sources);
     let agents = agents::read(root.section("agents"));
+    let providers = sign_in::read_providers(root.section("providers"), &agents);
+    let (sign_in, server) = (sign_in::read(root.section("sign_in")), server::read(root.section("server")));
     let limits = read_limits(root.section("limits"));
     let stylesheet_urls = stylesheets::read(root.section("stylesheets"), folder);
     root.unsupported("programs", "remove it, and let an agent with a token perform those activities");
     root.unsupported("partners", "remove it; another engine can sign in as an agent with a token");
     root.finish();
-    Config { repository, receipt_retention, sources, collections, agents, limits, stylesheet_urls }
+    Config {
+        repository,
+        receipt_retention,
+        sources,
+        collections,
+        agents,
+        providers,
+        sign_in,
+        server,
+        limits,
+        stylesheet_urls,
+    }
 }
 
 fn read_repository(mut section: Section, folder: &Path) -> (Location, Duration) {
@@ -144,7 +173,7 @@ fn read_limits(mut section: Section) -> Limits {
 /// Whether a line of the file is safe to show: a heading, or one key that is known to be harmless. A misspelt key, a
 /// comment or a URL might give a secret away.
 pub(crate) fn holds_no_secret(line: &str) -> bool {
-    const HARMLESS_KEYS: &str = "keep_receipts plugin pool_size timeout receipts names empty_is_null source table roles body answer_wait \
+    const HARMLESS_KEYS: &str = "keep_receipts plugin pool_size timeout receipts names empty_is_null source table roles idle lifetime body answer_wait \
          source_retry slow_client transform_time transform_output";
     let line = line.trim();
     match line.split_once('=') {

@@ -119,6 +119,11 @@ impl<'a> Section<'a> {
         }
     }
 
+    /// Objects to the section itself.
+    pub fn refuse_whole(&self, refusal: Refusal) {
+        self.reader.error(self.offset, format!("`{}` {}", self.path, refusal.reason), refusal.hint);
+    }
+
     /// The keys that nobody has asked for yet, but for misspellings of a missing one.
     pub fn other_keys(&self) -> Vec<String> {
         let is_misspelt = |key: &str| nearest(key, self.missing.iter().map(|(missing, _)| *missing)).is_some();

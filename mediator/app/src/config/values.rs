@@ -97,8 +97,12 @@ pub(super) fn without_jdbc(text: String) -> Result<String, Refusal> {
 }
 
 /// Names end up in XML, logs and the repository, and must read the same in all of them.
+pub fn is_plain_name(text: &str) -> bool {
+    !text.is_empty() && !text.contains(char::is_control) && mediator_xml::legal_text(text) == text
+}
+
 pub(super) fn plain_name(text: String) -> Result<String, Refusal> {
-    if text.is_empty() || text.contains(char::is_control) || mediator_xml::legal_text(&text) != text {
+    if !is_plain_name(&text) {
         return Err(Refusal::new("has a name that is empty or holds a control character", "use a plain name"));
     }
     if mediator_engine::is_guest(&text) {
@@ -120,10 +124,14 @@ pub(super) fn count(range: RangeInclusive<usize>) -> impl Fn(String) -> Result<u
     }
 }
 
+/// Such as `30s` or `90d`.
+pub fn parse_duration(text: &str) -> Option<Duration> {
+    u64::try_from(mediator_wdlx::parse_duration(text)?).ok().map(Duration::from_millis)
+}
+
 pub(super) fn duration(range: RangeInclusive<Duration>) -> impl Fn(String) -> Result<Duration, Refusal> {
     move |text| {
-        let milliseconds = mediator_wdlx::parse_duration(&text).and_then(|value| u64::try_from(value).ok());
-        milliseconds.map(Duration::from_millis).filter(|duration| range.contains(duration)).ok_or_else(|| {
+        parse_duration(&text).filter(|duration| range.contains(duration)).ok_or_else(|| {
             let (shortest, longest) = (range.start().as_millis(), range.end().as_secs() / DAY.as_secs());
             Refusal::new(
                 format!("is not a duration from {shortest}ms to {longest}d"),

@@ -179,7 +179,6 @@ f = {}
             "5:31 `agents.d.roles` has a name that is empty or holds a control character",
             "6:1 `agents.\"e\\n\"` has a name that is empty or holds a control character",
             "6:32 `agents.\"e\\n\".roles` is not a list",
-            "7:1 `agents.f` has no `token`",
         ]
     );
 }

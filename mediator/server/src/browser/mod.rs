@@ -7,6 +7,7 @@ mod negotiation;
 mod notice;
 mod problem;
 mod screen;
+pub mod sign_in;
 
 use std::sync::Arc;
 

@@ -6,13 +6,13 @@ use axum::Router;
 use axum::extract::Request;
 use axum::http::header::{ACCEPT, CONTENT_TYPE, VARY};
 use axum::http::{HeaderMap, HeaderValue};
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use mediator_runtime::Runtime;
 use mime::Mime;
 use tower::ServiceExt;
 
 use super::{assets, problem};
-use crate::http::Problem;
+use crate::http::{Problem, cross_origin};
 
 /// What `HttpURLConnection` sends by default up to Java 18. Such a client is a program.
 const JAVA_DEFAULT: &str = "text/html, image/gif, image/jpeg, *; q=.2, */*; q=.2";
@@ -38,8 +38,7 @@ impl Bindings {
         let mut response = if is_browser(request.headers()) {
             Box::pin(self.answer_browser(request)).await
         } else {
-            let Ok(response) = self.api.clone().oneshot(request).await;
-            response
+            self.route(&self.api, request).await
         };
         // At any address, an error is a page for one client and XML for another.
         response.headers_mut().append(VARY, HeaderValue::from_static("Accept"));
@@ -48,8 +47,16 @@ impl Bindings {
 
     async fn answer_browser(&self, request: Request) -> Response {
         let (parts, body) = request.into_parts();
-        let Ok(response) = self.browser.clone().oneshot(Request::from_parts(parts.clone(), body)).await;
+        let response = self.route(&self.browser, Request::from_parts(parts.clone(), body)).await;
         problem::as_page(response, &parts, &self.runtime).await
+    }
+
+    async fn route(&self, routes: &Router, mut request: Request) -> Response {
+        if let Err(problem) = cross_origin::admit(&self.runtime, &mut request) {
+            return problem.into_response();
+        }
+        let Ok(response) = routes.clone().oneshot(request).await;
+        response
     }
 }
 

@@ -29,7 +29,7 @@ pub async fn as_page(mut response: Response, request: &Parts, runtime: &Arc<Runt
 }
 
 async fn show(problem: &Problem, request: &Parts, runtime: &Arc<Runtime>) -> Outcome {
-    let viewer = Caller::identify(runtime, &request.headers).ok().flatten();
+    let viewer = Caller::identify(runtime, &request.headers).await.ok().flatten();
     let shown = OpenScreen::new(request, runtime, viewer).show("problem", title(problem.status()), |xml| {
         xml.start("problem").attribute("status", problem.status().as_str()).attribute("code", problem.code());
         xml.attribute("method", request.method.as_str()).text(problem.detail()).end();

@@ -88,7 +88,7 @@ impl FromRequestParts<Arc<Runtime>> for OpenScreen {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, runtime: &Arc<Runtime>) -> Result<Self, Problem> {
-        let viewer = Caller::identify(runtime, &parts.headers)?;
+        let viewer = Caller::identify(runtime, &parts.headers).await?;
         Ok(Self::new(parts, runtime, viewer))
     }
 }

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod accounts;
 mod bundle;
 mod check;
 mod demo;
@@ -63,6 +64,8 @@ enum Command {
     },
     /// Run one page of an app to standard output
     Page(page::Arguments),
+    /// Set an agent's password, from the keyboard or standard input
+    Password(accounts::PasswordArguments),
     /// Serve an app over HTTP
     #[command(after_help = "MEDIATOR_LOG sets the log level: off, error, warn, info (the default), debug or trace.")]
     Serve {
@@ -71,6 +74,9 @@ enum Command {
         #[command(flatten)]
         server: Server,
     },
+    /// Issue, list and revoke bearer tokens
+    #[command(subcommand)]
+    Token(accounts::TokenCommand),
     /// Apply an XSLT 1.0 stylesheet to a document; reads local files and never the network
     Transform(transform::Arguments),
     /// Print a built-in stylesheet of the browser's screens, to replace it in an app's xsl/mediator/
@@ -94,7 +100,9 @@ pub fn run() -> ExitCode {
         Command::Graph { app, process } => graph::run(&app, process.as_deref()),
         Command::New { dir } => new::run(&dir),
         Command::Page(arguments) => page::run(arguments),
+        Command::Password(arguments) => accounts::password(arguments),
         Command::Serve { app, server } => serve::run(&app, server.listen, |_| String::new()),
+        Command::Token(command) => accounts::token(command),
         Command::Transform(arguments) => return transform::run(arguments),
         Command::View { name } => view::run(name.as_deref()),
     };

@@ -6,7 +6,7 @@ use std::pin::Pin;
 use std::{fs, future};
 
 use clap::Args;
-use mediator_app::{Agent, App};
+use mediator_app::App;
 use mediator_diagnostic::suggest;
 use mediator_pages::{Closed, Output};
 use mediator_runtime::{LocalVisit, run_page};
@@ -39,7 +39,7 @@ pub fn run(Arguments { app: folder, page, mut parameters, agent }: Arguments) ->
     let visit = LocalVisit {
         path: find_page(&app, &page)?,
         parameters: &parameters,
-        agent: agent.map(|name| find_agent(&app, &name)).transpose()?,
+        agent: agent.map(|name| app.config.agents.named(&name).map(AsRef::as_ref)).transpose()?,
         posted: posted.as_deref(),
         user_agent: &user_agent,
     };
@@ -69,11 +69,6 @@ fn find_page<'a>(app: &App, name: &'a str) -> Result<&'a str> {
         let hint = suggest(name, app.pages.keys().map(String::as_str), "name a file under pages/");
         format!("there is no page `{name}`; {hint}").into()
     })
-}
-
-fn find_agent<'a>(app: &'a App, name: &str) -> Result<&'a Agent> {
-    let found = app.config.agents.iter().find(|agent| agent.name == name);
-    found.map(AsRef::as_ref).ok_or_else(|| format!("mediator.toml has no agent `{name}`").into())
 }
 
 struct StandardOutput {

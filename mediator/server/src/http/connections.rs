@@ -5,11 +5,16 @@ use std::pin::pin;
 use std::time::Duration;
 
 use axum::Router;
+use hyper::Request;
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
+use tower::ServiceExt;
+
+use super::client::Peer;
 
 pub const SHUTDOWN_WAIT: Duration = Duration::from_secs(5);
 
@@ -24,8 +29,8 @@ pub async fn serve(listener: TcpListener, router: Router, slow_client: Duration,
             () = &mut stop => break,
         };
         match accepted {
-            Ok((stream, _)) => {
-                let socket = Socket::new(stream, slow_client);
+            Ok((stream, peer)) => {
+                let socket = Socket::new(stream, Peer(peer.ip()), slow_client);
                 tokio::spawn(socket.serve(builder.clone(), router.clone(), stopping.subscribe()));
             }
             // Most likely out of file descriptors, which closing connections will free.
@@ -44,18 +49,24 @@ pub async fn serve(listener: TcpListener, router: Router, slow_client: Duration,
 /// HTTP/1.0, which has no chunks, an orderly close would say that the answer is complete.
 struct Socket {
     stream: TcpStream,
+    peer: Peer,
     resets: bool,
 }
 
 impl Socket {
-    fn new(stream: TcpStream, slow_client: Duration) -> Self {
+    fn new(stream: TcpStream, peer: Peer, slow_client: Duration) -> Self {
         stream.set_nodelay(true).ok();
         limit_stalls(&stream, slow_client);
-        Self { stream, resets: true }
+        Self { stream, peer, resets: true }
     }
 
     /// The shutdown waits until every `stopping` is dropped.
     async fn serve(mut self, builder: http1::Builder, router: Router, mut stopping: watch::Receiver<()>) {
+        let peer = self.peer;
+        let router = router.map_request(move |mut request: Request<Incoming>| {
+            request.extensions_mut().insert(peer);
+            request
+        });
         let (io, service) = (TokioIo::new(&mut self.stream), TowerToHyperService::new(router));
         let mut connection = pin!(builder.serve_connection(io, service));
         let outcome = tokio::select! {

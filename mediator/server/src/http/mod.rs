@@ -1,7 +1,10 @@
 //! The HTTP binding. It turns requests into the runtime's commands and their outcomes into XML, and decides nothing.
 
 pub mod activities;
+pub mod client;
 mod connections;
+pub mod cookies;
+pub mod cross_origin;
 mod detached;
 pub mod incidents;
 pub mod pages;
@@ -65,6 +68,7 @@ fn router(runtime: Arc<Runtime>) -> Router {
         .route("/incidents/{id}/retry", post(incidents::retry))
         .route("/incidents/{id}/confirm", post(incidents::confirm))
         .route("/public/{*path}", any(public::serve))
+        .merge(crate::browser::sign_in::routes())
         .method_not_allowed_fallback(async || Problem::method_not_allowed())
         .fallback(pages::serve)
         .with_state(runtime)

@@ -1,6 +1,7 @@
 //! Errors as RFC 9457 problem documents. Codes are part of the interface: add new ones, and change none.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
@@ -21,11 +22,12 @@ pub struct Problem {
     /// Line and column in the request's body.
     position: Option<(u32, u32)>,
     conflicts: Option<Box<FieldConflicts>>,
+    retry_after_seconds: u64,
 }
 
 impl Problem {
     fn new(status: StatusCode, code: &'static str, detail: impl Into<String>) -> Self {
-        Self { status, code, detail: detail.into(), position: None, conflicts: None }
+        Self { status, code, detail: detail.into(), position: None, conflicts: None, retry_after_seconds: 1 }
     }
 
     pub fn bad_request(detail: impl Into<String>) -> Self {
@@ -34,6 +36,15 @@ impl Problem {
 
     pub fn unauthenticated(detail: &str) -> Self {
         Self::new(StatusCode::UNAUTHORIZED, "unauthenticated", detail)
+    }
+
+    pub fn cross_origin(detail: &str) -> Self {
+        Self::new(StatusCode::FORBIDDEN, "cross-origin", detail)
+    }
+
+    pub fn too_many_requests(wait: Duration) -> Self {
+        let problem = Self::new(StatusCode::TOO_MANY_REQUESTS, "too-many-requests", "wait a little, and try again");
+        Self { retry_after_seconds: wait.as_secs() + 1, ..problem }
     }
 
     pub fn not_found(detail: impl Into<String>) -> Self {
@@ -86,7 +97,9 @@ impl Problem {
         let headers = response.headers_mut();
         match self.status {
             StatusCode::UNAUTHORIZED => headers.insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer")),
-            StatusCode::SERVICE_UNAVAILABLE => headers.insert(RETRY_AFTER, HeaderValue::from_static("1")),
+            StatusCode::SERVICE_UNAVAILABLE | StatusCode::TOO_MANY_REQUESTS => {
+                headers.insert(RETRY_AFTER, self.retry_after_seconds.into())
+            }
             _ => None,
         };
     }

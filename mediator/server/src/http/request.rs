@@ -17,6 +17,7 @@ use mime::Mime;
 use serde::de::DeserializeOwned;
 
 use super::Problem;
+use super::cookies::{Cookies, OwnCookie};
 
 /// Entries on a page of a list, unless `limit` asks for another number.
 const PAGE_SIZE: usize = 100;
@@ -26,15 +27,20 @@ const MAX_PAGE_SIZE: usize = 1_000;
 pub struct Caller(pub Arc<Agent>);
 
 impl Caller {
-    /// `None` without credentials. Wrong ones are refused even where none are needed.
-    pub fn identify(runtime: &Runtime, headers: &HeaderMap) -> Result<Option<Arc<Agent>>, Problem> {
-        let Some(credentials) = headers.get(AUTHORIZATION) else { return Ok(None) };
+    /// `None` without credentials. A wrong token is refused even where none is needed; a sign-in that has ended is not.
+    pub async fn identify(runtime: &Runtime, headers: &HeaderMap) -> Result<Option<Arc<Agent>>, Problem> {
+        let Some(credentials) = headers.get(AUTHORIZATION) else {
+            let Some(secret) = Cookies::of(runtime.config(), headers).get(OwnCookie::SignIn) else { return Ok(None) };
+            // A script that keeps a screen fresh must not keep an empty desk signed in.
+            let is_activity = headers.get("sec-fetch-dest").is_none_or(|destination| destination != "empty");
+            return Ok(Box::pin(runtime.signed_in_agent(&secret, is_activity)).await?);
+        };
         let credentials = str::from_utf8(credentials.as_bytes()).unwrap_or_default();
         let (_, token) = credentials
             .split_once(' ')
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
             .ok_or_else(Self::missing)?;
-        let agent = runtime.config().agents.by_token(token.trim()).cloned();
+        let agent = runtime.agent_with_token(token.trim()).await?;
         agent.map(Some).ok_or_else(|| Problem::unauthenticated("no agent has this token"))
     }
 
@@ -47,7 +53,7 @@ impl FromRequestParts<Arc<Runtime>> for Caller {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, runtime: &Arc<Runtime>) -> Result<Self, Problem> {
-        Self::identify(runtime, &parts.headers)?.map(Self).ok_or_else(Self::missing)
+        Self::identify(runtime, &parts.headers).await?.map(Self).ok_or_else(Self::missing)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use mediator_xml::roxmltree::Node;
 
-use crate::browser::{Cookie, MAX_COOKIE_BYTES, SESSION_COOKIE};
+use crate::browser::{Cookie, MAX_COOKIE_BYTES, SESSION_COOKIE, is_sign_in_cookie};
 use crate::compile::{Compiler, plain_attribute};
 use crate::parameter::{Choice, Mistake, Parameters, Template};
 use crate::run::PageError;
@@ -70,6 +70,8 @@ fn scope(compiler: &mut Compiler, element: Node, name: &str) -> Choice<Option<St
 pub(super) fn check_name(name: &str) -> Result<(), Mistake> {
     if name.eq_ignore_ascii_case(SESSION_COOKIE) {
         Err(Mistake::new(format!("the cookie `{name}` holds the session"), "choose another name"))
+    } else if is_sign_in_cookie(name) {
+        Err(Mistake::new(format!("the cookie `{name}` is kept for signing in"), "choose another name"))
     } else if name.is_ascii() {
         Ok(())
     } else {

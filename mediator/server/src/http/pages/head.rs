@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use axum::body::Body;
-use axum::http::header::{CONTENT_TYPE, COOKIE, SET_COOKIE};
+use axum::http::header::{CONTENT_TYPE, SET_COOKIE};
 use axum::http::{HeaderMap, HeaderValue};
 use mediator_app::Agent;
-use mediator_pages::{Browser, Cookie, Head, SESSION_COOKIE, parse_cookies};
+use mediator_pages::{Browser, Cookie, Head, SESSION_COOKIE, is_sign_in_cookie};
 use mediator_runtime::{Error, Runtime};
 
-use crate::http::{Outcome, Problem, render};
+use crate::http::{Outcome, Problem, client, cookies, render};
 
 /// What an answer needs to know of its request.
 pub struct Responder {
@@ -21,7 +21,7 @@ pub struct Responder {
 
 impl Responder {
     pub(super) fn new(runtime: &Arc<Runtime>, agent: Option<&Arc<Agent>>, headers: &HeaderMap) -> Self {
-        let is_secure = headers.get("x-forwarded-proto").is_some_and(|scheme| scheme.as_bytes().starts_with(b"https"));
+        let is_secure = client::is_secure(runtime.config(), headers);
         Self { runtime: runtime.clone(), agent: agent.cloned(), is_secure }
     }
 
@@ -30,10 +30,7 @@ impl Responder {
     }
 
     pub(super) fn browser(&self, headers: &HeaderMap) -> Browser {
-        let mut cookies = Vec::new();
-        for header in headers.get_all(COOKIE) {
-            cookies.extend(parse_cookies(&String::from_utf8_lossy(header.as_bytes())));
-        }
+        let mut cookies: Vec<_> = cookies::all(headers).filter(|(name, _)| !is_sign_in_cookie(name)).collect();
         let sealed: Vec<_> = cookies.extract_if(.., |(name, _)| name == SESSION_COOKIE).collect();
         let session = sealed.first().and_then(|(_, sealed)| self.runtime.open_session(self.agent(), sealed));
         Browser { cookies, session: session.unwrap_or_default() }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use axum::extract::{FromRequest, Request, State};
 use axum::http::header::{ALLOW, USER_AGENT};
-use axum::http::{Method, StatusCode};
+use axum::http::{Method, StatusCode, Uri};
 use axum::response::IntoResponse;
 use mediator_app::{Agent, App};
 use mediator_pages::{Audience, Page};
@@ -64,8 +64,8 @@ impl Body {
 }
 
 pub async fn serve(State(runtime): Shared, request: Request) -> Outcome {
-    let agent = Caller::identify(&runtime, request.headers())?;
-    let path = percent_decode_str(request.uri().path().trim_start_matches('/')).decode_utf8_lossy().into_owned();
+    let agent = Caller::identify(&runtime, request.headers()).await?;
+    let path = path_of(request.uri());
     let app = runtime.app();
     let page = app.pages.get(&path).cloned();
     if agent.is_none() && !page.as_ref().is_some_and(|page| matches!(page.audience(), Audience::Public)) {
@@ -75,6 +75,14 @@ pub async fn serve(State(runtime): Shared, request: Request) -> Outcome {
     // What fails in a source or a stylesheet does not know which page it works for.
     let span = tracing::error_span!("page", path);
     run(runtime, &app, page, path, agent, request).instrument(span).await
+}
+
+pub fn is_public(runtime: &Runtime, address: &Uri) -> bool {
+    runtime.app().pages.get(&path_of(address)).is_some_and(|page| matches!(page.audience(), Audience::Public))
+}
+
+fn path_of(address: &Uri) -> String {
+    percent_decode_str(address.path().trim_start_matches('/')).decode_utf8_lossy().into_owned()
 }
 
 async fn run(

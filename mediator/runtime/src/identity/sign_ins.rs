@@ -1,0 +1,115 @@
+//! A browser's sign-in. It is a row of the repository, so ending it ends it on every node, whoever has the cookie.
+
+use std::collections::BTreeSet;
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use mediator_app::Agent;
+use mediator_credentials::secret;
+use mediator_repository::{CredentialChange, RepositoryError, StoredSignIn};
+use serde::{Deserialize, Serialize};
+
+use super::SignInFailure;
+use super::providers::Person;
+use crate::{Error, Runtime, milliseconds, now};
+
+/// A sign-in's last use is written no more often than this, so that reading a screen seldom costs a commit.
+const SEEN_INTERVAL: Duration = Duration::from_secs(60);
+const PRUNING_INTERVAL: Duration = Duration::from_secs(60 * 60);
+
+pub struct SignedIn {
+    pub agent: Arc<Agent>,
+    /// For the browser to keep.
+    pub secret: String,
+}
+
+/// What somebody showed to get in. Who that makes them is worked out at each request, from the present configuration.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Proof {
+    Password { agent: String, set_at: i64 },
+    Provider(Person),
+}
+
+impl Runtime {
+    /// `None` if the sign-in has ended. A request that the person did not make themselves is no sign of `activity`.
+    pub async fn signed_in_agent(&self, secret: &str, activity: bool) -> Result<Option<Arc<Agent>>, Error> {
+        let Some((stored, password_set_at)) = self.repository.sign_in(secret::digest(secret)).await? else {
+            return Ok(None);
+        };
+        let (settings, now) = (self.config.sign_in, now());
+        let proof: Proof = rmp_serde::from_slice(&stored.proof).map_err(Error::internal)?;
+        let has_ended = now - stored.started_at >= milliseconds(settings.lifetime)
+            || now - stored.seen_at >= milliseconds(settings.idle)
+            || matches!(proof, Proof::Password { set_at, .. } if password_set_at != Some(set_at));
+        if has_ended {
+            return Ok(None);
+        }
+        if activity && now - stored.seen_at >= milliseconds(SEEN_INTERVAL.min(settings.idle / 20)) {
+            self.repository.change_credentials(CredentialChange::Seen { digest: stored.digest, at: now }).await?;
+        }
+        Ok(self.agent_by(&proof).filter(|agent| self.configured_name(agent) == stored.agent))
+    }
+
+    pub async fn sign_out(&self, secret: &str) -> Result<(), Error> {
+        let digest = secret::digest(secret);
+        if self.repository.sign_in(digest.clone()).await?.is_some() {
+            self.repository.change_credentials(CredentialChange::SignOut { digest }).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn begin_sign_in(&self, proof: Proof, address: IpAddr) -> Result<SignedIn, SignInFailure> {
+        let (agent, secret, now) = (self.agent_by(&proof).ok_or(SignInFailure::NoAccess)?, secret::random(), now());
+        let stored = StoredSignIn {
+            digest: secret::digest(&secret),
+            agent: self.configured_name(&agent),
+            started_at: now,
+            seen_at: now,
+            proof: rmp_serde::to_vec_named(&proof).map_err(Error::internal)?,
+        };
+        self.repository.change_credentials(CredentialChange::SignIn(stored)).await?;
+        tracing::info!("{} signed in from {address}", agent.name);
+        Ok(SignedIn { agent, secret })
+    }
+
+    fn agent_by(&self, proof: &Proof) -> Option<Arc<Agent>> {
+        match proof {
+            Proof::Password { agent, .. } => self.config.agents.by_name(agent).cloned(),
+            Proof::Provider(person) => person.agent(&self.config),
+        }
+    }
+
+    fn configured_name(&self, agent: &Agent) -> Option<String> {
+        self.config.agents.by_name(&agent.name).map(|agent| agent.name.clone())
+    }
+
+    /// Passwords and tokens stay, because a node that starts with an old configuration must not destroy them.
+    pub(crate) async fn sign_out_removed_agents(&self) -> Result<(), RepositoryError> {
+        let is_removed = |name: &String| self.config.agents.by_name(name).is_none();
+        for agent in self.repository.signed_in_agents().await?.into_iter().filter(is_removed) {
+            self.repository.change_credentials(CredentialChange::SignOutEverywhere { agent }).await?;
+        }
+        let mut holders = BTreeSet::from_iter(self.repository.agents_with_passwords().await?);
+        holders.extend(self.repository.tokens().await?.into_iter().map(|token| token.agent));
+        for agent in holders.into_iter().filter(is_removed) {
+            tracing::warn!(
+                "`{agent}` is no longer an agent, but has a password or tokens, which would work for a new agent of \
+                 that name. Remove them with `mediator password --remove` and `mediator token revoke`"
+            );
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn prune_sign_ins(self: Arc<Self>) {
+        loop {
+            tokio::time::sleep(PRUNING_INTERVAL).await;
+            let started_before = now() - milliseconds(self.config.sign_in.lifetime);
+            if let Err(error) =
+                self.repository.change_credentials(CredentialChange::ForgetSignIns { started_before }).await
+            {
+                tracing::warn!("cannot remove the sign-ins that have ended: {error}");
+            }
+        }
+    }
+}
