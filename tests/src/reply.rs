@@ -33,7 +33,10 @@ impl Reply {
         let reply = Self { status: head.status.as_u16(), headers: head.headers, xml: Xml::new(body) };
         let is_problem = reply.header("Content-Type").is_some_and(|sent| sent.contains("problem"));
         let is_page = path.contains(".xsql") && !is_problem;
-        if reply.header("Content-Type").is_some_and(|sent| sent.contains("xml")) && !is_page && !reply.body.is_empty() {
+        if reply.header("Content-Type").is_some_and(|sent| sent.contains("xml") && !sent.starts_with("image/"))
+            && !is_page
+            && !reply.body.is_empty()
+        {
             reply.validate();
         }
         reply

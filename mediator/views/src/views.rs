@@ -37,12 +37,8 @@ impl Views {
     /// Compiles every view, since one override may break any of them.
     pub fn check(&self, problems: &mut Vec<Diagnostic>) {
         for name in view_names() {
-            let compiled = self.locate(&format!("{OVERRIDES}{name}")).map(|location| self.compile(&location));
-            match compiled {
-                Ok(Ok(stylesheet)) => problems.extend_from_slice(stylesheet.warnings()),
-                Ok(Err(errors)) => problems.extend(errors),
-                Err(error) => unreachable!("a built-in name is a plain path: {error}"),
-            }
+            let location = self.locate(&format!("{OVERRIDES}{name}")).expect("a built-in name is a plain path");
+            problems.extend(self.compile(&location).map_or_else(|errors| errors, |view| view.warnings().to_vec()));
         }
     }
 

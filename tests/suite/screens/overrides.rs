@@ -62,7 +62,7 @@ fn check_reports_mistakes_in_overrides() {
     let unknown = report(LAYOUT, stylesheet("<xsl:import href='mediator:frame.xsl'/>"), 1);
     assert!(unknown.contains("`mediator:frame.xsl` is not built in"), "{unknown}");
 
-    let bare = report(LAYOUT, stylesheet(""), 1);
+    let bare = report("xsl/mediator/components.xsl", stylesheet(""), 1);
     assert!(bare.starts_with("mediator:"), "{bare}");
 }
 
