@@ -24,9 +24,11 @@ pub use error::XmlError;
 pub use escape::{escape_attribute, escape_text, legal_text};
 pub use files::{AppFiles, Files, LocalFiles};
 pub use limits::{MAX_ATTRIBUTES, MAX_DEPTH, MAX_FILE_DEPTH, MAX_NAMESPACE_BYTES, MAX_PREFIXES};
-pub use names::{Name, XML, XMLNS, XSI, escape_name, is_name, is_name_char, is_name_start, is_space, unescape_name};
+pub use names::{
+    MEDIATOR, Name, XML, XMLNS, XSI, escape_name, is_name, is_name_char, is_name_start, is_space, unescape_name,
+};
 pub use parse::parse;
 pub use roxmltree;
 pub use scalar::ScalarType;
-pub use schema::{Field, Invalid, SchemaFile, Schemas, Shape};
+pub use schema::{Details, Facets, Field, Invalid, Notes, Particle, SchemaFile, Schemas, Shape, Term, XS};
 pub use writer::Writer;

@@ -5,6 +5,7 @@ use std::fmt;
 
 pub const XML: &str = roxmltree::NS_XML_URI;
 pub const XMLNS: &str = roxmltree::NS_XMLNS_URI;
+pub const MEDIATOR: &str = "urn:mediator";
 pub const XSI: &str = "http://www.w3.org/2001/XMLSchema-instance";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -4,8 +4,10 @@ use mediator_diagnostic::{Diagnostic, Place, suggest};
 use xsd_schema::parser::{SourceLocation, SourceRef};
 use xsd_schema::{SchemaError, SchemaSet, SchemaSetBuilder};
 
+use super::extract::{Extraction, extract};
+use super::notes::Texts;
 use super::validators::Validator;
-use super::{Model, SchemaFile, extract, files};
+use super::{Model, SchemaFile, files};
 
 const CORRECT_IT: &str = "correct this part of the schema";
 
@@ -18,8 +20,9 @@ pub(super) struct Problem {
 /// The same files always give the same model.
 pub(super) fn compile(files: &[SchemaFile]) -> Result<(Model, Validator), Vec<Diagnostic>> {
     let set = build(files, &files::roots(files)?).map_err(|error| vec![diagnose(files, &error)])?;
-    let extraction = extract::extract(&set);
-    let validator = Validator::new(set, extraction.keys);
+    let documents: Vec<_> = files.iter().filter_map(|file| crate::parse(&file.text).ok()).collect();
+    let Extraction { types, globals, elements, keys } = extract(&set, &Texts::new(&set, files, &documents));
+    let validator = Validator::new(set, keys);
     let set = validator.set();
     let failures = set.directive_failures().iter().filter(|failure| !failure.namespace_supplied());
     let mut errors: Vec<_> = failures
@@ -34,7 +37,7 @@ pub(super) fn compile(files: &[SchemaFile]) -> Result<(Model, Validator), Vec<Di
         errors.dedup();
         return Err(errors);
     }
-    Ok((Model { files: files.to_vec(), types: extraction.types, globals: extraction.globals }, validator))
+    Ok((Model { files: files.to_vec(), types, globals, elements }, validator))
 }
 
 fn build(files: &[SchemaFile], roots: &[&SchemaFile]) -> Result<SchemaSet, SchemaError> {

@@ -1,22 +1,30 @@
-//! A content model flattened into a list of fields.
+//! A content model, as it is written and flattened into a list of fields.
 
 use super::shape::Member;
+use super::{Particle, Term};
 
 #[derive(Default)]
 pub(super) struct Content {
     pub fields: Vec<Member>,
+    pub particles: Vec<Particle<Member>>,
     pub open: bool,
+    pub mixed: bool,
     /// The order of children says more than the order of the fields does.
     pub interleaved: bool,
 }
 
 impl Content {
     pub fn one(field: Member) -> Self {
-        Self { fields: vec![field], ..Self::default() }
+        Self { particles: vec![Particle::once(Term::Element(field.clone()))], fields: vec![field], ..Self::default() }
     }
 
     pub fn wildcard() -> Self {
-        Self { open: true, ..Self::default() }
+        Self { particles: vec![Particle::once(Term::Wildcard)], open: true, ..Self::default() }
+    }
+
+    /// Makes one particle of all.
+    pub fn grouped(self, term: impl FnOnce(Vec<Particle<Member>>) -> Term<Member>) -> Self {
+        Self { particles: vec![Particle::once(term(self.particles))], ..self }
     }
 
     pub fn then(self, next: Self) -> Self {
@@ -37,6 +45,9 @@ impl Content {
         if max == Some(0) {
             return Self::default();
         }
+        for particle in &mut self.particles {
+            (particle.min, particle.max) = (min, max);
+        }
         let repeats = max != Some(1);
         self.interleaved |= repeats && self.fields.len() > 1;
         for field in &mut self.fields {
@@ -53,7 +64,9 @@ impl Content {
     }
 
     fn join(mut self, other: Self, merge: impl Fn(&mut Member, Member)) -> Self {
+        self.particles.extend(other.particles);
         self.open |= other.open;
+        self.mixed |= other.mixed;
         self.interleaved |= other.interleaved;
         for field in other.fields {
             self.interleaved |= self.fields.iter().any(|found| found.name.local == field.name.local);

@@ -61,8 +61,8 @@ pub(super) fn general(error: &ValidationError) -> Fault {
 pub(super) fn value(error: &ValidationError, text: &str, declared: Option<&Type>) -> Fault {
     let is_about_value = error.constraint.contains("-valid") || error.constraint == "cvc-simple-type";
     match declared.and_then(|declared| declared.value.as_ref()).filter(|_| is_about_value) {
-        Some(value) if text.is_empty() => Fault::new(format!("this is empty; expected {}", value.description)),
-        Some(value) => Fault::new(format!("{} is not valid; expected {}", quote(text), value.description)),
+        Some(value) if text.is_empty() => Fault::new(format!("this is empty; expected {}", value.facets.description)),
+        Some(value) => Fault::new(format!("{} is not valid; expected {}", quote(text), value.facets.description)),
         None => general(error),
     }
 }
@@ -114,7 +114,7 @@ fn missing_field(element: &Element, declared: &Type) -> Option<Fault> {
 fn unknown_field(declared: &Type, local: &str) -> Fault {
     let names = declared.fields.iter().map(|field| field.name.local.as_str());
     Fault::new(match (&declared.value, nearest(local, names)) {
-        (Some(value), _) => format!("no field is allowed here; expected {}", value.description),
+        (Some(value), _) => format!("no field is allowed here; expected {}", value.facets.description),
         (None, Some(similar)) => format!("there is no such field; did you mean `{similar}`?"),
         (None, None) if declared.fields.is_empty() => "no field is allowed here".to_owned(),
         (None, None) => format!("there is no such field; the fields are {}", field_names(declared)),

@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::slice;
+use std::sync::Arc;
 
 use xsd_schema::arenas::{ComplexTypeDefData, ResolvedAttributeUse};
 use xsd_schema::compiler::{SubstitutionGroupMap, build_substitution_group_map};
@@ -14,14 +15,16 @@ use xsd_schema::parser::frames::{
 use xsd_schema::{AttributeGroupKey, ElementKey, ModelGroupKey, NameId, SchemaSet, TypeKey};
 
 use super::content::Content;
+use super::notes::Texts;
 use super::shape::{Member, Type};
-use super::{Global, values};
+use super::{Details, Global, Notes, Term, values};
 use crate::Name;
 
 #[derive(Default)]
 pub(super) struct Extraction {
     pub types: Vec<Type>,
     pub globals: BTreeMap<String, Global>,
+    pub elements: BTreeMap<String, Member>,
     pub keys: Keys,
 }
 
@@ -32,9 +35,9 @@ pub(super) struct Keys {
     pub elements: Vec<ElementKey>,
 }
 
-pub(super) fn extract(set: &SchemaSet) -> Extraction {
+pub(super) fn extract<'a>(set: &'a SchemaSet, texts: &'a Texts<'a>) -> Extraction {
     let substitutes = build_substitution_group_map(set);
-    let mut extractor = Extractor { set, substitutes, indices: HashMap::new(), out: Extraction::default() };
+    let mut extractor = Extractor { set, texts, substitutes, indices: HashMap::new(), out: Extraction::default() };
     extractor.globals();
     while let Some(&key) = extractor.out.keys.types.get(extractor.out.types.len()) {
         let extracted = extractor.read_type(key);
@@ -49,6 +52,7 @@ pub(super) fn name_of(set: &SchemaSet, local: NameId, namespace: Option<NameId>)
 
 struct Extractor<'a> {
     set: &'a SchemaSet,
+    texts: &'a Texts<'a>,
     substitutes: SubstitutionGroupMap,
     indices: HashMap<TypeKey, usize>,
     out: Extraction,
@@ -77,6 +81,9 @@ impl<'a> Extractor<'a> {
             }
         }
         for (name, (named_type, element)) in found {
+            if let Some(member) = element.and_then(|key| self.member(key, Notes::default())) {
+                self.out.elements.entry(name.local.clone()).or_insert(member);
+            }
             let element_type = element.and_then(|key| set.arenas.elements[key].resolved_type);
             let chosen = named_type.or(element_type);
             let element = element.filter(|&key| element_type == chosen && !set.arenas.elements[key].is_abstract);
@@ -103,22 +110,33 @@ impl<'a> Extractor<'a> {
     }
 
     fn read_type(&mut self, key: TypeKey) -> Type {
-        let Content { fields, open, interleaved } = self.content(Some(key));
+        let Content { fields, particles, open, mixed, interleaved } = self.content(Some(key));
         let positions = fields.iter().enumerate().rev().map(|(at, field)| (field.name.local.clone(), at)).collect();
         let attributes = self.attributes(key);
-        let value = values::read(self.set, key);
-        Type { value, fields, positions, attributes, open, sortable: !open && !interleaved }
+        let value = values::read(self.set, self.texts, key);
+        let notes = self.texts.of_type(key);
+        Type {
+            value,
+            fields,
+            positions,
+            attributes,
+            particles,
+            notes,
+            mixed,
+            open,
+            sortable: !open && !mixed && !interleaved,
+        }
     }
 
     fn content(&mut self, key: Option<TypeKey>) -> Content {
         let Some(data) = self.complex(key) else {
             return Content { open: key.is_some_and(|key| self.set.is_any_type(key)), ..Content::default() };
         };
-        let mut own = Content { open: self.has_open_content(data), interleaved: data.mixed, ..Content::default() };
+        let mut own = Content { open: self.has_open_content(data), mixed: data.mixed, ..Content::default() };
         if let ComplexContentResult::Complex(content) = &data.content {
             let mut owner = Owner { elements: data.resolved_content_particle_elements.iter(), group: None };
-            own = own.then(self.group(None, content.particle.as_slice(), &mut owner));
-            own.interleaved |= content.mixed;
+            own = own.then(self.group(None, content.particle.as_slice(), Notes::default(), &mut owner));
+            own.mixed |= content.mixed;
         }
         match data.derivation_method {
             Some(DerivationMethod::Extension) => self.content(data.resolved_base_type).then(own),
@@ -138,9 +156,19 @@ impl<'a> Extractor<'a> {
         own.map_or(by_default, |own| own.wildcard.is_some())
     }
 
-    fn group(&mut self, compositor: Option<Compositor>, particles: &[ParticleResult], owner: &mut Owner) -> Content {
-        let combine = if compositor == Some(Compositor::Choice) { Content::or } else { Content::then };
-        particles.iter().map(|particle| self.particle(particle, owner)).reduce(combine).unwrap_or_default()
+    fn group(
+        &mut self,
+        compositor: Option<Compositor>,
+        particles: &[ParticleResult],
+        notes: Notes,
+        owner: &mut Owner,
+    ) -> Content {
+        let parts = particles.iter().map(|particle| self.particle(particle, owner));
+        if compositor == Some(Compositor::Choice) {
+            parts.reduce(Content::or).unwrap_or_default().grouped(|branches| Term::Choice(branches, notes))
+        } else {
+            parts.reduce(Content::then).unwrap_or_default().grouped(|steps| Term::Sequence(steps, notes))
+        }
     }
 
     fn particle(&mut self, particle: &ParticleResult, owner: &mut Owner) -> Content {
@@ -149,7 +177,7 @@ impl<'a> Extractor<'a> {
             ParticleTerm::Element(element) => self.element(element, owner.elements.next().copied().flatten()),
             ParticleTerm::Group(group) => match &group.ref_name {
                 Some(reference) => self.named_group(reference, owner.group),
-                None => self.group(group.compositor, &group.particles, owner),
+                None => self.group(group.compositor, &group.particles, self.texts.notes(&group.source), owner),
             },
         };
         content.occurring(particle.min_occurs, particle.max_occurs)
@@ -167,31 +195,46 @@ impl<'a> Extractor<'a> {
         };
         let group = &set.arenas.model_groups[key];
         let mut owner = Owner { elements: group.resolved_particle_elements.iter(), group: Some(key) };
-        self.group(group.compositor, &group.particles, &mut owner)
+        self.group(group.compositor, &group.particles, self.texts.of_group(&group.source), &mut owner)
     }
 
     fn element(&mut self, particle: &ElementFrameResult, local: Option<ElementKey>) -> Content {
         let set = self.set;
         let Some(reference) = &particle.ref_name else {
-            return local.map(|key| self.declaration(key)).unwrap_or_default();
+            return local.map(|key| self.declaration(key, Notes::default())).unwrap_or_default();
         };
         let Some(head) = set.lookup_element(reference.namespace, reference.local_name) else {
             return Content::default();
         };
-        let Some(names) = self.substitutes.get(&head) else { return self.declaration(head) };
+        let at_reference = self.texts.notes(&particle.source);
+        let Some(names) = self.substitutes.get(&head) else { return self.declaration(head, at_reference) };
         let members = names.iter().filter_map(|&(local, namespace)| {
             set.lookup_element(namespace, local).map(|key| ((key != head, name_of(set, local, namespace)), key))
         });
         let members: BTreeMap<_, _> = members.collect();
-        members.into_values().map(|key| self.declaration(key)).reduce(Content::or).unwrap_or_default()
+        let alone = members.len() == 1;
+        let notes = if alone { at_reference.clone() } else { Notes::default() };
+        let branches = members.into_values().map(|key| self.declaration(key, notes.clone()));
+        branches.reduce(Content::or).unwrap_or_default().grouped(|branches| Term::Choice(branches, at_reference))
     }
 
-    fn declaration(&mut self, key: ElementKey) -> Content {
+    fn declaration(&mut self, key: ElementKey, at_reference: Notes) -> Content {
+        self.member(key, at_reference).map(Content::one).unwrap_or_default()
+    }
+
+    fn member(&mut self, key: ElementKey, at_reference: Notes) -> Option<Member> {
         let element = &self.set.arenas.elements[key];
-        let Some(local) = element.name.filter(|_| !element.is_abstract) else { return Content::default() };
+        let local = element.name.filter(|_| !element.is_abstract)?;
         let name = name_of(self.set, local, element.target_namespace);
         let (nillable, type_index) = (element.nillable, self.index(element.resolved_type));
-        Content::one(Member { name, required: true, repeats: false, nillable, type_index })
+        let notes = at_reference.or(self.texts.notes(&element.source));
+        let details = self.details(element.default_value.as_ref(), element.fixed_value.as_ref(), notes, type_index);
+        Some(Member { name, required: true, repeats: false, nillable, type_index, details })
+    }
+
+    fn details(&self, default: Option<&String>, fixed: Option<&String>, own: Notes, type_index: usize) -> Arc<Details> {
+        let notes = own.or(self.texts.of_type(self.out.keys.types[type_index]));
+        Arc::new(Details { default: default.cloned(), fixed: fixed.cloned(), notes })
     }
 
     fn attributes(&mut self, key: TypeKey) -> Vec<Member> {
@@ -235,11 +278,17 @@ impl<'a> Extractor<'a> {
         let set = self.set;
         let read = |(found, resolved): (&AttributeUseResult, &ResolvedAttributeUse)| {
             let name = attribute_name(set, found, target_namespace)?;
-            let declared = resolved.resolved_ref.and_then(|key| set.arenas.attributes[key].resolved_type);
+            let global = resolved.resolved_ref.map(|key| &set.arenas.attributes[key]);
+            let declared = global.and_then(|global| global.resolved_type);
             let untyped = TypeKey::Simple(set.builtin_types().any_simple_type);
             let type_index = self.index(resolved.resolved_type.or(declared).or(Some(untyped)));
             let required = found.use_kind == AttributeUseKind::Required;
-            let member = Member { name: name.clone(), required, repeats: false, nillable: false, type_index };
+            let local = &found.attribute;
+            let default = local.default_value.as_ref().or(global.and_then(|global| global.default_value.as_ref()));
+            let fixed = local.fixed_value.as_ref().or(global.and_then(|global| global.fixed_value.as_ref()));
+            let general = global.map(|global| self.texts.notes(&global.source)).unwrap_or_default();
+            let details = self.details(default, fixed, self.texts.notes(&local.source).or(general), type_index);
+            let member = Member { name: name.clone(), required, repeats: false, nillable: false, type_index, details };
             Some((name, (found.use_kind != AttributeUseKind::Prohibited).then_some(member)))
         };
         uses.iter().zip(resolved).filter_map(read).collect()

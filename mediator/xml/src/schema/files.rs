@@ -12,7 +12,7 @@ use xsd_schema::{
 
 use super::SchemaFile;
 
-const XS: &str = "http://www.w3.org/2001/XMLSchema";
+pub const XS: &str = "http://www.w3.org/2001/XMLSchema";
 
 /// The library takes a location without a scheme for a path on disk.
 pub(super) const BASE: &str = "app:/";

@@ -4,7 +4,10 @@ mod compile;
 mod content;
 mod explain;
 mod extract;
+mod facets;
 mod files;
+mod notes;
+mod particle;
 mod shape;
 mod validate;
 mod validators;
@@ -17,7 +20,11 @@ use std::sync::Arc;
 use mediator_diagnostic::Diagnostic;
 use serde::{Deserialize, Serialize};
 
-pub use shape::{Field, Shape};
+pub use facets::Facets;
+pub use files::XS;
+pub use notes::Notes;
+pub use particle::{Particle, Term};
+pub use shape::{Details, Field, Shape};
 pub use validate::Invalid;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,6 +43,7 @@ struct Model {
     files: Vec<SchemaFile>,
     types: Vec<shape::Type>,
     globals: BTreeMap<String, Global>,
+    elements: BTreeMap<String, shape::Member>,
 }
 
 /// What a name stands for, as indices into [`Model::types`] and [`extract::Keys::elements`].
@@ -63,6 +71,11 @@ impl Schemas {
     /// type comes first, unless the element is of that very type.
     pub fn shape(&self, name: &str) -> Option<Shape> {
         self.0.globals.get(name).map(|global| Shape::new(&self.0, global.type_index, global.element_index))
+    }
+
+    /// The global element with this local name.
+    pub fn element(&self, name: &str) -> Option<Field> {
+        self.0.elements.get(name).map(|member| member.field(&self.0, 0))
     }
 
     /// The names that [`Self::shape`] knows, in alphabetical order.

@@ -1,10 +1,11 @@
-//! What a type allows, in the terms that merging and type checking need.
+//! What a type allows, in the terms that merging, type checking and forms need.
 
 use std::collections::HashMap;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::{Invalid, Model, validate};
+use super::{Facets, Invalid, Model, Notes, Particle, validate};
 use crate::{Element, Name, ScalarType};
 
 pub(super) struct Type {
@@ -13,6 +14,9 @@ pub(super) struct Type {
     /// The first field of each local name.
     pub positions: HashMap<String, usize>,
     pub attributes: Vec<Member>,
+    pub particles: Vec<Particle<Member>>,
+    pub notes: Notes,
+    pub mixed: bool,
     pub open: bool,
     pub sortable: bool,
 }
@@ -20,16 +24,26 @@ pub(super) struct Type {
 /// Simple content.
 pub(super) struct Value {
     pub scalar: ScalarType,
-    /// Completes "expected …".
-    pub description: String,
+    pub facets: Facets,
 }
 
+#[derive(Clone)]
 pub(super) struct Member {
     pub name: Name,
     pub required: bool,
     pub repeats: bool,
     pub nillable: bool,
     pub type_index: usize,
+    pub details: Arc<Details>,
+}
+
+/// What the declaration of a field adds to its type.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Details {
+    pub default: Option<String>,
+    pub fixed: Option<String>,
+    /// Its own, and where it has none, those of its type.
+    pub notes: Notes,
 }
 
 /// A handle on a simple or complex type. Cheap to clone, and equal to another on the same type.
@@ -52,6 +66,7 @@ pub struct Field {
     pub repeats: bool,
     pub nillable: bool,
     pub shape: Shape,
+    pub details: Arc<Details>,
 }
 
 impl Shape {
@@ -76,6 +91,30 @@ impl Shape {
     pub fn attribute(&self, local: &str) -> Option<Field> {
         let attributes = &self.data().attributes;
         attributes.iter().position(|found| found.name.local == local).map(|at| self.field_at(attributes, at))
+    }
+
+    pub fn attributes(&self) -> impl Iterator<Item = Field> {
+        (0..self.data().attributes.len()).map(|position| self.field_at(&self.data().attributes, position))
+    }
+
+    /// `None` unless the content is simple.
+    pub fn facets(&self) -> Option<&Facets> {
+        self.data().value.as_ref().map(|value| &value.facets)
+    }
+
+    pub fn notes(&self) -> &Notes {
+        &self.data().notes
+    }
+
+    /// The content model, as a sequence. The particles say how often a field occurs, and not the field itself.
+    pub fn particles(&self) -> Vec<Particle> {
+        let field = |member: &Member| member.field(&self.model, self.data().positions[&member.name.local]);
+        self.data().particles.iter().map(|particle| particle.map(&field)).collect()
+    }
+
+    /// Whether text may stand between the children.
+    pub fn is_mixed(&self) -> bool {
+        self.data().mixed
     }
 
     pub fn has_attributes(&self) -> bool {
@@ -106,15 +145,14 @@ impl Shape {
     }
 
     fn field_at(&self, members: &[Member], position: usize) -> Field {
-        let Member { ref name, required, repeats, nillable, type_index } = members[position];
-        Field {
-            name: name.clone(),
-            position,
-            required,
-            repeats,
-            nillable,
-            shape: Self::new(&self.model, type_index, None),
-        }
+        members[position].field(&self.model, position)
+    }
+}
+
+impl Member {
+    pub fn field(&self, model: &Arc<Model>, position: usize) -> Field {
+        let Self { name, required, repeats, nillable, type_index, details } = self.clone();
+        Field { name, position, required, repeats, nillable, shape: Shape::new(model, type_index, None), details }
     }
 }
 
@@ -131,6 +169,12 @@ impl PartialEq for Shape {
 }
 
 impl Eq for Shape {}
+
+impl Hash for Shape {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.type_index.hash(state);
+    }
+}
 
 impl fmt::Debug for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

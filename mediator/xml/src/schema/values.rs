@@ -5,14 +5,16 @@ use xsd_schema::parser::frames::ComplexContentResult;
 use xsd_schema::{FacetSet, SchemaSet, TypeKey, XmlTypeCode};
 
 use super::explain::alternatives;
+use super::facets::{Facets, range};
+use super::notes::Texts;
 use super::shape::Value;
 use crate::ScalarType;
 
 /// `None` unless the type has simple content.
-pub(super) fn read(set: &SchemaSet, key: TypeKey) -> Option<Value> {
+pub(super) fn read(set: &SchemaSet, texts: &Texts, key: TypeKey) -> Option<Value> {
     let mut facets = Vec::new();
     let mut current = key;
-    let (scalar, kind) = loop {
+    let (name, (scalar, kind)) = loop {
         current = match current {
             TypeKey::Complex(key) => {
                 let data = &set.arenas.complex_types[key];
@@ -23,32 +25,32 @@ pub(super) fn read(set: &SchemaSet, key: TypeKey) -> Option<Value> {
             TypeKey::Simple(key) => {
                 let data = &set.arenas.simple_types[key];
                 if let Some(code) = set.get_type_code(key) {
-                    break built_in(code, data.name.map_or("", |name| set.name_table.resolve_ref(name)));
+                    let name = data.name.map_or("", |name| set.name_table.resolve_ref(name));
+                    break (name, built_in(code, name));
                 }
                 facets.push(&data.facets);
-                match composite(set, data) {
-                    Some(kind) => break (ScalarType::String, kind),
+                match composite(set, texts, data) {
+                    Some(kind) => break ("", (ScalarType::String, kind)),
                     None => data.resolved_base_type?,
                 }
             }
         };
     };
-    Some(Value { scalar, description: describe(kind, &facets) })
+    Some(Value { scalar, facets: Facets::new(name, &facets, describe(kind, &facets), texts) })
 }
 
 /// Describes a list or a union.
-fn composite(set: &SchemaSet, data: &SimpleTypeDefData) -> Option<String> {
+fn composite(set: &SchemaSet, texts: &Texts, data: &SimpleTypeDefData) -> Option<String> {
     if let Some(item) = data.resolved_item_type {
-        return Some(format!("a list, each item being {}", read(set, item)?.description));
+        return Some(format!("a list, each item being {}", read(set, texts, item)?.facets.description));
     }
-    let members = data.resolved_member_types.iter().filter_map(|&member| read(set, member));
-    members.map(|member| member.description).reduce(|before, member| format!("{before}, or {member}"))
+    let members = data.resolved_member_types.iter().filter_map(|&member| read(set, texts, member));
+    members.map(|member| member.facets.description).reduce(|before, member| format!("{before}, or {member}"))
 }
 
 fn built_in(code: XmlTypeCode, name: &str) -> (ScalarType, String) {
     use XmlTypeCode as Code;
     let whole = |range: &str| (ScalarType::Integer, format!("a whole number{range}"));
-    let between = |min: i128, max: i128| whole(&format!(" from {min} to {max}"));
     match code {
         Code::Boolean => (ScalarType::Boolean, "true or false".into()),
         Code::Decimal | Code::Float | Code::Double => (ScalarType::Decimal, "a number such as 12.50".into()),
@@ -57,14 +59,7 @@ fn built_in(code: XmlTypeCode, name: &str) -> (ScalarType, String) {
         Code::NegativeInteger => whole(" below 0"),
         Code::NonNegativeInteger => whole(" of 0 or more"),
         Code::NonPositiveInteger => whole(" of 0 or less"),
-        Code::Long => between(i64::MIN.into(), i64::MAX.into()),
-        Code::Int => between(i32::MIN.into(), i32::MAX.into()),
-        Code::Short => between(i16::MIN.into(), i16::MAX.into()),
-        Code::Byte => between(i8::MIN.into(), i8::MAX.into()),
-        Code::UnsignedLong => between(0, u64::MAX.into()),
-        Code::UnsignedInt => between(0, u32::MAX.into()),
-        Code::UnsignedShort => between(0, u16::MAX.into()),
-        Code::UnsignedByte => between(0, u8::MAX.into()),
+        _ if let (Some(min), Some(max)) = range(name) => whole(&format!(" from {min} to {max}")),
         Code::Date => (ScalarType::Date, "a date such as 2030-12-31".into()),
         Code::DateTime | Code::DateTimeStamp => {
             (ScalarType::DateTime, "a date and time such as 2030-12-31T14:30:00Z".into())
