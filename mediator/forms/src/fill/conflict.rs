@@ -1,0 +1,79 @@
+//! Mine and theirs. The form goes on editing the document as it was first shown, and a field that others have changed
+//! since is sent only if the person chooses so.
+
+use mediator_document::{Conflict, Version, changed_fields, conflicts};
+use mediator_xml::{Element, Shape};
+
+use super::Filler;
+use super::document::Fields;
+use crate::node::{Alternative, Kind, Node};
+use crate::posted::KEEP;
+use crate::{display, label};
+
+impl Filler<'_> {
+    /// Returns the fields that others have changed. Of those, `changed` is left with the ones to overwrite.
+    pub(super) fn conflicts(
+        &mut self,
+        root: &mut Node,
+        shape: Option<&Shape>,
+        [shown, mine, latest]: [&Element; 3],
+        changed: &mut Fields,
+    ) -> Fields {
+        let moved = changed_fields(shown, latest, shape);
+        let mut nodes = Vec::new();
+        for conflict in conflicts(&moved, mine, latest) {
+            let (node, keeps_mine) = self.conflict(&root.name, shape, &conflict, changed.remove(&conflict.field));
+            nodes.push((format!("{}/{}", root.name, conflict.field), node));
+            changed.extend(keeps_mine.then_some(conflict.field));
+        }
+        if root.input().is_some() && !nodes.is_empty() {
+            let field = std::mem::take(root);
+            *root =
+                Node { name: field.name.clone(), label: field.label.clone(), children: vec![field], ..Node::default() };
+        }
+        for (name, node) in nodes {
+            let after = root.children.iter().position(|child| child.name == name).map(|at| at + 1);
+            root.children.insert(after.unwrap_or(root.children.len()), node);
+        }
+        moved
+    }
+
+    fn conflict(&mut self, root: &str, shape: Option<&Shape>, conflict: &Conflict, is_changed: bool) -> (Node, bool) {
+        let local = conflict.field.trim_start_matches(['@', '#']);
+        let field =
+            shape.and_then(
+                |shape| if conflict.field.starts_with('@') { shape.attribute(local) } else { shape.field(local) },
+            );
+        let name = format!("{KEEP}{root}/{}", conflict.field);
+        let answer = self.posted.take(&name);
+        // An answer holds only for the value that the person saw.
+        let seen = Version::of(conflict.theirs.iter().map(Element::to_xml).collect::<String>().as_bytes());
+        let side = |side: &str, kind: fn(Alternative) -> Kind, occurrences: &[Element]| {
+            let (value, occurrences) = (format!("{side}:{seen}"), occurrences.iter().collect::<Vec<_>>());
+            let shown = (!occurrences.is_empty())
+                .then(|| display::field(&format!("m:{side}:{root}"), local, field.as_ref(), &occurrences));
+            let selected = answer == Some(&value);
+            (
+                Node {
+                    kind: kind(Alternative { value, selected }),
+                    children: shown.into_iter().collect(),
+                    ..Node::default()
+                },
+                selected,
+            )
+        };
+        let ((mine, keeps_mine), (theirs, takes_theirs)) =
+            (side("mine", Kind::Mine, &conflict.mine), side("theirs", Kind::Theirs, &conflict.theirs));
+        let label = field
+            .as_ref()
+            .and_then(|field| field.details.notes.get("label"))
+            .map_or_else(|| label(local), str::to_owned);
+        let node = Node { name, label, kind: Kind::Conflict, ..Node::default() };
+        if !is_changed && answer.is_none() {
+            return (Node { readonly: true, children: vec![theirs], ..node }, false);
+        }
+        let fault =
+            (!keeps_mine && !takes_theirs).then(|| "Someone else changed this meanwhile. Choose which to keep".into());
+        (Node { required: true, fault, children: vec![mine, theirs], ..node }, keeps_mine)
+    }
+}

@@ -1,0 +1,176 @@
+//! Look-ups: a page that gives a field's options, or one that checks its value. The caller runs the pages.
+
+use std::collections::{HashMap, HashSet};
+
+use mediator_xml::{Element, Notes};
+
+use crate::label;
+use crate::node::{Input, Kind, Node, Options};
+use crate::value::{Control, lead_options};
+
+const MAX_LOOKUPS: usize = 100;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Lookup {
+    /// Under `pages/`.
+    pub page: String,
+    pub parameters: Vec<(String, String)>,
+}
+
+/// `stores.xsql?product={item/prod_id}&open=1`
+pub(crate) struct Address<'a> {
+    pub page: &'a str,
+    pub parameters: Vec<(&'a str, &'a str)>,
+}
+
+impl<'a> Address<'a> {
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let (page, query) = text.trim().split_once('?').unwrap_or((text.trim(), ""));
+        let is_value = |value: &str| !reference(value).unwrap_or(value).contains(['{', '}']) && value != "{}";
+        let pairs = query.split('&').filter(|pair| !pair.is_empty());
+        let parameters = pairs.map(|pair| pair.split_once('=').filter(|(_, value)| is_value(value)));
+        Some(Self { page: page.trim_start_matches('/'), parameters: parameters.collect::<Option<_>>()? })
+    }
+}
+
+fn reference(value: &str) -> Option<&str> {
+    value.strip_prefix('{')?.strip_suffix('}')
+}
+
+/// The values that addresses may refer to, by field name.
+struct Values(HashMap<String, Option<String>>);
+
+impl Values {
+    fn of(nodes: &[Node]) -> Self {
+        let mut values = HashMap::new();
+        for node in nodes {
+            node.visit(&mut |node| values.extend(node.input().map(|input| (node.name.clone(), input.clean.clone()))));
+        }
+        Self(values)
+    }
+
+    /// `None` while a value that the page needs is blank or faulty.
+    fn lookup(&self, name: &str, input: &Input, annotation: &str) -> Option<Lookup> {
+        let address = Address::parse(input.details.notes.get(annotation)?)?;
+        let parameter = |&(key, value): &(&str, &str)| {
+            let value = match reference(value) {
+                None => value.to_owned(),
+                Some(".") => input.clean.clone()?,
+                Some(path) => self.nearest(name, path)?,
+            };
+            Some((key.to_owned(), value))
+        };
+        let parameters = address.parameters.iter().map(parameter).collect::<Option<_>>()?;
+        Some(Lookup { page: address.page.to_owned(), parameters })
+    }
+
+    fn nearest(&self, from: &str, path: &str) -> Option<String> {
+        let scopes = from.rmatch_indices('/').map(|(at, _)| &from[..=at]).chain([""]);
+        scopes.filter_map(|scope| self.0.get(&format!("{scope}{path}"))).next()?.clone()
+    }
+}
+
+/// Those that judge what the person typed come first.
+pub(crate) fn wanted(nodes: &[Node]) -> Vec<Lookup> {
+    let (values, mut all) = (Values::of(nodes), Vec::new());
+    for node in nodes {
+        node.visit(&mut |node| {
+            let Some(input) = node.input() else { return };
+            all.extend(values.lookup(&node.name, input, "options").map(|lookup| (0, lookup)));
+            all.extend(
+                values.lookup(&node.name, input, "check").map(|lookup| (if input.touched { 1 } else { 2 }, lookup)),
+            );
+        });
+    }
+    all.sort_by_key(|(urgency, _)| *urgency);
+    let mut seen = HashSet::new();
+    all.into_iter().map(|(_, lookup)| lookup).filter(|lookup| seen.insert(lookup.clone())).take(MAX_LOOKUPS).collect()
+}
+
+/// Returns the lists of options that the fields now refer to.
+pub(crate) fn apply(nodes: &mut [Node], answers: &[(Lookup, Element)]) -> Vec<Options> {
+    let (values, mut lists) = (Values::of(nodes), Lists::default());
+    let answers: HashMap<_, _> = answers.iter().map(|(lookup, root)| (lookup, records(root))).collect();
+    let mut answer = |node: &mut Node| {
+        let Kind::Field(input) = &mut node.kind else { return };
+        let [options, check] = ["options", "check"].map(|annotation| values.lookup(&node.name, input, annotation));
+        let mut fault = None;
+        if let Some((records, lookup)) = options.and_then(|lookup| Some((answers.get(&lookup)?, lookup))) {
+            fault = lists.offer(input, node.required, lookup, records).err();
+        }
+        if let Some(records) = check.and_then(|lookup| answers.get(&lookup)) {
+            input.found = Some(records.first().map(|record| found(record, &input.details.notes)).unwrap_or_default());
+            fault = fault.or(records.is_empty().then(|| format!("Nothing was found for “{:.80}”", input.value.trim())));
+        }
+        node.fault = node.fault.take().or(fault.filter(|_| input.touched && input.clean.is_some()));
+    };
+    nodes.iter_mut().for_each(|node| node.visit_mut(&mut answer));
+    lists.options
+}
+
+#[derive(Default)]
+struct Lists {
+    options: Vec<Options>,
+    /// The label of each value, for each list.
+    labels: Vec<HashMap<String, String>>,
+    indices: HashMap<(Lookup, [Option<String>; 2]), usize>,
+}
+
+impl Lists {
+    fn offer(&mut self, input: &mut Input, required: bool, lookup: Lookup, records: &[&Element]) -> Result<(), String> {
+        let notes = &input.details.notes;
+        let key = (lookup, ["value", "text"].map(|name| notes.get(name).map(str::to_owned)));
+        let index = *self.indices.entry(key).or_insert_with(|| {
+            let options: Options = records.iter().filter_map(|record| option(record, notes)).collect();
+            self.labels.push(options.iter().cloned().collect());
+            self.options.push(options);
+            self.options.len() - 1
+        });
+        let offered = input.clean.as_ref().and_then(|clean| self.labels[index].get_key_value(clean));
+        if let Some((value, label)) = offered {
+            (input.value, input.text) = (value.clone(), label.clone());
+        }
+        input.control = if notes.get("control") == Some("radio") { Control::Radio } else { Control::Select };
+        input.shared_options = Some(index);
+        lead_options(input, offered.is_some(), required);
+        offered.map(drop).ok_or_else(|| "Choose one of the options".into())
+    }
+}
+
+/// The outermost elements that have fields with values, whatever wraps them.
+fn records(element: &Element) -> Vec<&Element> {
+    if columns(element).any(|column| !column.text().trim().is_empty()) {
+        return vec![element];
+    }
+    element.elements().flat_map(records).collect()
+}
+
+fn columns(record: &Element) -> impl Iterator<Item = &Element> {
+    record.elements().filter(|child| child.elements().next().is_none())
+}
+
+/// Sources differ in the case of their columns' names.
+fn column<'e>(record: &'e Element, name: &str) -> Option<&'e Element> {
+    columns(record).find(|column| column.name.local.eq_ignore_ascii_case(name))
+}
+
+fn texts<'e>(record: &'e Element, notes: &Notes) -> Option<Vec<&'e Element>> {
+    Some(notes.get("text")?.split_whitespace().filter_map(|name| column(record, name)).collect())
+}
+
+fn option(record: &Element, notes: &Notes) -> Option<(String, String)> {
+    let source = notes.get("value").map_or_else(|| columns(record).next(), |name| column(record, name))?;
+    let value = source.text().trim().to_owned();
+    let other = || columns(record).filter(|column| column.name != source.name).take(1).collect();
+    let texts: Vec<_> = texts(record, notes).unwrap_or_else(other).into_iter().map(Element::text).collect();
+    let label = if texts.is_empty() { value.clone() } else { texts.join(" · ") };
+    (!value.is_empty()).then_some((value, label))
+}
+
+fn found(record: &Element, notes: &Notes) -> Vec<(String, String)> {
+    let shown = texts(record, notes).unwrap_or_else(|| columns(record).collect());
+    let items: Vec<_> =
+        shown.into_iter().map(|column| (label(&column.name.local), column.text().into_owned())).collect();
+    // No items would say that nothing was found.
+    if items.is_empty() { vec![("Found".into(), "Yes".into())] } else { items }
+}
