@@ -11,7 +11,6 @@ mod strays;
 mod stylesheets;
 #[cfg(test)]
 mod tests;
-mod views;
 mod watch;
 mod writes;
 

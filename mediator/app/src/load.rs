@@ -13,7 +13,7 @@ use mediator_xml::{SchemaFile, Schemas};
 
 use crate::config::{self, Config, Environment};
 use crate::pages::{self, Pages};
-use crate::{App, CONFIG_FILE, LoadedFiles, files, strays, stylesheets, views};
+use crate::{App, CONFIG_FILE, LoadedFiles, files, strays, stylesheets};
 
 /// What came of reading an app.
 #[derive(Default)]
@@ -58,7 +58,9 @@ pub(crate) fn with_config(folder: &Path, config: Option<Config>, mut problems: V
         let files = Arc::new(LoadedFiles::new(folder, &config));
         let views = Arc::new(Views::new(files.clone(), config.limits.of_transformations()));
         loaded.app = assemble(folder.to_owned(), config, files.clone(), views.clone(), schemas, &mut problems);
-        views::check(folder, &files, &views, &mut problems);
+        if files.has_overrides() {
+            views.check(&mut problems);
+        }
         stylesheets::check(folder, &files, &mut problems);
         files.finish_loading();
         strays::report(folder, &files.paths(), &mut problems);

@@ -1,10 +1,11 @@
-//! Checks the stylesheets under `xsl/` that no page has brought in.
+//! Checks the stylesheets under `xsl/` that no page or screen has brought in.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use mediator_diagnostic::Diagnostic;
+use mediator_diagnostic::{Diagnostic, Place, suggest};
+use mediator_views::{OVERRIDES, built_in, built_in_names};
 use mediator_xml::{Files, Flattened};
 use mediator_xslt::{Stylesheet, XSLT};
 
@@ -22,6 +23,7 @@ pub(crate) fn check(folder: &Path, files: &Arc<LoadedFiles>, problems: &mut Vec<
     let modules = modules(&all, files);
     let (included, principal): (Vec<_>, Vec<_>) = all.iter().partition(|file| modules.contains(&file.path));
     for file in principal {
+        problems.extend(misnamed_override(&file.path).filter(|_| !files.has_read(&file.path)));
         compile(&file.path, files, problems);
     }
     // What is still left after no error includes itself, by way of others perhaps.
@@ -30,6 +32,13 @@ pub(crate) fn check(folder: &Path, files: &Arc<LoadedFiles>, problems: &mut Vec<
             compile(&file.path, files, problems);
         }
     }
+}
+
+fn misnamed_override(path: &str) -> Option<Diagnostic> {
+    let name = path.strip_prefix(OVERRIDES).filter(|name| built_in(name).is_none())?;
+    let message = "this replaces no built-in stylesheet, and nothing imports it";
+    let hint = suggest(name, built_in_names(), "`mediator view` lists the built-in stylesheets");
+    Some(Diagnostic::warning(Place::new(path, 1, 1), message, hint))
 }
 
 fn compile(location: &str, files: &Arc<LoadedFiles>, problems: &mut Vec<Diagnostic>) {

@@ -25,7 +25,9 @@ fn a_view_and_the_layout_are_replaced_each_by_itself() {
     let app = App::new(Setup::SQLITE)
         .file(LAYOUT, named("Acme"))
         .file(PROBLEM, stylesheet(footer))
-        .file("xsl/mediator/parts/footer.xsl", stylesheet(part));
+        .file("xsl/mediator/parts/footer.xsl", stylesheet(part))
+        .file("xsl/mine.xsl", stylesheet("<xsl:import href='mediator/shared.xsl'/>"))
+        .file("xsl/mediator/shared.xsl", stylesheet(""));
     assert!(app.check().expect(0).stdout.ends_with("no problems\n"));
     let page = browse(&app.serve().admin(), "/nothing").expect(404);
     for html in ["<title>Page not found · Acme</title>", "there is nothing at this address", "<footer>Call us</footer>"]

@@ -56,7 +56,7 @@ pub static CREDIT: Bundle = bundle!(
 pub static TEMPLATE: Bundle = bundle!(
     "main",
     "../../template",
-    [".gitignore", "pages/customers.xsql", "schemas/refund.xsd", "workflows/refund.wdlx"]
+    [".gitignore", "pages/customers.xsql", "schemas/refund.xsd", "workflows/refund.wdlx", "xsl/mediator/layout.xsl"]
 );
 
 /// An agent's token, and the environment variable that a README calls it by.
