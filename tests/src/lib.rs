@@ -9,6 +9,7 @@ mod client;
 mod command;
 mod database;
 mod message;
+mod multipart;
 mod reply;
 mod server;
 mod setup;

@@ -1,5 +1,6 @@
 //! Tests that drive the real binary from outside. They are one target, so that they link once.
 
+mod attachments;
 mod commands;
 mod commit;
 mod driver;

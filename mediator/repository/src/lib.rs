@@ -8,6 +8,7 @@ mod claims;
 mod columns;
 mod credentials;
 mod error;
+mod files;
 mod fragments;
 mod group;
 mod instances;

@@ -57,6 +57,9 @@ pub struct Change {
     #[serde(with = "serde_bytes")]
     pub state: Vec<u8>,
     pub parts: Vec<Part>,
+    /// The digests of the files that the instance takes. They no longer expire.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
     pub activities: Vec<ActivityChange>,
     pub incidents: Vec<IncidentChange>,
     /// A change to activities needs one, since worklists in memory follow the history.

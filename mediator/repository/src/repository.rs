@@ -12,7 +12,7 @@ use crate::postgres::Postgres;
 use crate::session::{Reply, Session};
 use crate::sqlite::{Opener, Sqlite};
 use crate::worklist::{Cursor, Worklist};
-use crate::write::Write;
+use crate::write::{Started, Write};
 use crate::{
     ActivityRecord, Change, Guard, Held, HistoryStep, Hold, Incident, IncidentChange, Loaded, Location, NewInstance,
     WorkItem, read,
@@ -211,6 +211,10 @@ impl Repository {
 
     pub(crate) async fn write(&self, write: Write) -> Result<bool> {
         Ok(self.0.queue.submit(write).await?.is_some())
+    }
+
+    pub(crate) async fn submit(&self, write: Write) -> Result<Started> {
+        self.0.queue.submit(write).await
     }
 
     pub(crate) async fn read<T: Send + 'static>(

@@ -11,6 +11,26 @@ table! {
 }
 
 table! {
+    #[sql_name = "mediator_files"]
+    files {
+        id -> BigInt,
+        digest -> Nullable<Text>,
+        uploader -> Text,
+        size -> BigInt,
+        expires_at -> Nullable<BigInt>,
+    }
+}
+
+table! {
+    #[sql_name = "mediator_file_chunks"]
+    file_chunks (file, start) {
+        file -> BigInt,
+        start -> BigInt,
+        body -> Binary,
+    }
+}
+
+table! {
     #[sql_name = "mediator_definitions"]
     definitions (version) {
         version -> Text,

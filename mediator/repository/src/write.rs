@@ -10,6 +10,7 @@ use futures_util::future::ready;
 use futures_util::{FutureExt, TryFutureExt};
 
 use crate::credentials::CredentialChange;
+use crate::files::{self, FileWrite};
 use crate::instances::write_listing;
 use crate::schema::{activities, definitions, history, incidents, instances, keys, parts};
 use crate::session::{Reply, Session};
@@ -18,6 +19,7 @@ use crate::{ActivityChange, Assignee, Change, Guard, Hold, IncidentChange, NewIn
 const FIRST_REVISION: i64 = 1;
 
 pub(crate) enum Write {
+    File(FileWrite),
     Definition { version: String, body: Vec<u8> },
     Key { name: &'static str, secret: Vec<u8> },
     Credential(CredentialChange),
@@ -35,6 +37,7 @@ pub(crate) type Started = Option<i64>;
 impl Write {
     pub fn start<'c>(&self, session: &mut Session<'c>) -> Reply<'c, Started> {
         match self {
+            Self::File(write) => write.start(session),
             Self::Definition { version, body } => save_definition(session, version, body),
             Self::Key { name, secret } => save_key(session, name, secret),
             Self::Credential(change) => change.apply(session),
@@ -49,6 +52,7 @@ impl Write {
     /// Hands over the statements that follow a successful start.
     pub fn finish<'c>(&self, started: i64, session: &mut Session<'c>, replies: &mut Vec<Reply<'c, ()>>) {
         match self {
+            Self::File(write) => replies.extend(write.finish(session)),
             Self::Create { change, .. } => record(session, started, FIRST_REVISION, change, replies),
             Self::Commit { id, change, .. } => record(session, *id, started, change, replies),
             Self::Mark { id, at, incident, .. } => {
@@ -65,6 +69,7 @@ impl Write {
     /// Transactions that take their rows in this order do not wait for each other in a circle.
     pub fn lock_order(&self) -> (i64, &str, &str) {
         match self {
+            Self::File(_) => (i64::MAX, "", ""),
             Self::Definition { version, .. } => (i64::MIN, "", version),
             Self::Key { name, .. } => (i64::MIN, "", name),
             Self::Credential(change) => (i64::MIN, "", change.key()),
@@ -78,6 +83,7 @@ impl Write {
     pub fn is_storable(&self) -> bool {
         use columns::is_storable;
         match self {
+            Self::File(write) => write.is_storable(),
             Self::Definition { version, .. } => is_storable(version),
             Self::Key { name, .. } => is_storable(name),
             Self::Credential(change) => is_storable(change.key()),
@@ -184,6 +190,7 @@ fn mark<'c>(session: &mut Session<'c>, id: i64, token: &str, wake_at: Option<i64
 
 /// Writes what a change holds besides the instance's own row.
 fn record<'c>(session: &mut Session<'c>, id: i64, revision: i64, change: &Change, replies: &mut Vec<Reply<'c, ()>>) {
+    replies.extend(change.files.iter().map(|digest| files::keep(session, digest)));
     replies.extend(change.parts.iter().map(|part| write_part(session, id, part)));
     replies.extend(change.activities.iter().map(|activity| write_activity(session, id, change.at, activity)));
     replies.extend(change.incidents.iter().map(|incident| write_incident(session, id, change.at, incident)));

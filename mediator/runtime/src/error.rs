@@ -13,6 +13,7 @@ pub enum Code {
     NotFound,
     Forbidden,
     Invalid,
+    TooLarge,
     /// A page that may only read has come to a write.
     NeedsPost,
     PageFailed,

@@ -9,6 +9,7 @@ mod cache;
 mod commands;
 mod commit;
 mod error;
+mod files;
 mod identity;
 mod message;
 mod reload;
@@ -32,6 +33,7 @@ pub use commands::{
     Submission, Workflow, may_start, new_wfid, run_page,
 };
 pub use error::{Code, Error, FieldConflicts};
+pub use files::{Destination, Download, FileDocument, Upload, UploadPermit};
 pub use identity::{Accounts, Departure, PasswordAttempt, Return, SignInFailure, SignedIn, TokenSummary};
 pub use mediator_engine::{DocumentDescription, ParameterDescription, ParameterKind};
 pub use mediator_repository::{

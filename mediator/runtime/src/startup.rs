@@ -71,6 +71,7 @@ impl Runtime {
         tokio::spawn(runtime.clone().keep_tending_board());
         tokio::spawn(runtime.clone().keep_reviewing_claims());
         tokio::spawn(runtime.clone().prune_sign_ins());
+        tokio::spawn(runtime.clone().sweep_uploads());
         Ok(runtime)
     }
 

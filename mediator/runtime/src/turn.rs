@@ -20,6 +20,8 @@ pub(crate) struct Turn {
     live: Option<Box<Live>>,
     /// A commit that is not settled. The instance is as it was before that commit.
     pub hold: Option<Hold>,
+    /// The digests of the files that the next change takes.
+    pub files: Vec<String>,
     /// The instance in memory may differ from the stored one, and must not be cached.
     stale: bool,
     lease: Lease,
@@ -57,7 +59,7 @@ impl Runtime {
             Some(cached) if self.repository.is_exclusive() => (cached, None),
             cached => self.load(key, cached).await?,
         };
-        let mut turn = Turn { runtime: self.clone(), live: Some(live), hold, stale: false, lease };
+        let mut turn = Turn { runtime: self.clone(), live: Some(live), hold, files: Vec::new(), stale: false, lease };
         if turn.hold.is_some() {
             Box::pin(turn.recover()).await?;
         }
@@ -83,10 +85,15 @@ impl Runtime {
     }
 
     /// Stores a new instance. `None` if there is one with that key.
-    pub(crate) async fn create(self: &Arc<Self>, key: &InstanceKey, instance: Instance) -> Result<Option<Turn>, Error> {
+    pub(crate) async fn create(
+        self: &Arc<Self>,
+        key: &InstanceKey,
+        instance: Instance,
+        files: Vec<String>,
+    ) -> Result<Option<Turn>, Error> {
         let live = Box::new(Live { id: 0, revision: 0, instance, stored_bytes: 0 });
         let lease = self.cache.lease(key).await;
-        let mut turn = Turn { runtime: self.clone(), live: Some(live), hold: None, stale: false, lease };
+        let mut turn = Turn { runtime: self.clone(), live: Some(live), hold: None, files, stale: false, lease };
         let definition = turn.instance().definition().version().to_owned();
         let change = turn.take_change(None);
         let wake_at = change.wake_at;
@@ -173,6 +180,7 @@ impl Turn {
     /// What the engine has done since the last commit. Until it is stored, the turn is stale.
     pub fn take_change(&mut self, completed: Option<ActivityChange>) -> Change {
         self.stale = true;
+        let files = std::mem::take(&mut self.files);
         let (live, at) = (self.live_mut(), now());
         let changes = live.instance.take_changes();
         live.stored_bytes += changes.parts.iter().flat_map(|(_, body)| body).map(Vec::len).sum::<usize>();
@@ -188,6 +196,7 @@ impl Turn {
             wake_at: if instance.needs_source() { Some(at + HEAD_START_MILLISECONDS) } else { instance.next_timer() },
             state: changes.head,
             parts: changes.parts.into_iter().map(|(key, body)| Part { key, body }).collect(),
+            files,
             activities: completed.into_iter().collect(),
             incidents: Vec::new(),
             history: (!changes.events.is_empty()).then(|| encode(&changes.events)),

@@ -216,8 +216,20 @@ fn a_form_becomes_the_request_document() {
     assert_eq!(form(&admin, "/echo.xsql", "n=%A4&_charset_=ISO-8859-15").expect(200).text("//n"), "€");
     form(&admin, "/echo.xsql", "n=Zo%EB").problem(400, "bad-request").mentions("`n`");
     form(&admin, "/echo.xsql", &"n&".repeat(100_001)).problem(413, "too-large");
-    let multipart = admin.request("POST", "/echo.xsql").body("multipart/form-data; boundary=b", "--b--");
-    multipart.send().problem(415, "unsupported-media-type");
+
+    let text = "Zoë & co = 100%+\r\n--";
+    let multipart = admin.post_multipart("/echo.xsql?n=query", &[("n", text)], &[("unused", "", "")]).expect(200);
+    assert_eq!((multipart.texts("//n"), multipart.count("//unused")), (vec![text.to_owned()], 0));
+    admin
+        .post_multipart("/echo.xsql", &[], &[("scan", "a.txt", "x")])
+        .problem(415, "unsupported-media-type")
+        .mentions("`scan`");
+    for (boundary, body) in
+        [("", "--b--"), ("; boundary=b", "--b\r\n\r\nx\r\n--b--"), ("; boundary=b", "--b\r\nbroken")]
+    {
+        let broken = admin.request("POST", "/echo.xsql").body(&format!("multipart/form-data{boundary}"), body);
+        broken.send().problem(400, "bad-request");
+    }
 }
 
 #[test]
@@ -276,10 +288,8 @@ fn check_finds_values_without_commas() {
 }
 
 #[test]
-fn the_log_names_the_page_and_a_multipart_form_is_told_what_to_change() {
+fn the_log_names_the_page() {
     let server = app(Setup::SQLITE).page("lost", "", &query("select * from nowhere")).serve();
     server.admin().get("/lost.xsql").problem(500, "source-failed");
     server.wait_for_log("page{path=\"lost.xsql\"}: source `db`: no such table");
-    let upload = server.admin().request("POST", "/lost.xsql").body("multipart/form-data; boundary=b", "--b--").send();
-    upload.problem(415, "unsupported-media-type").mentions("enctype");
 }

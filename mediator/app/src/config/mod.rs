@@ -68,6 +68,12 @@ pub struct CollectionSettings {
 pub struct Limits {
     /// The largest request body.
     pub body_bytes: usize,
+    /// The largest attachment.
+    pub file_bytes: usize,
+    /// How much one agent may have uploaded that no start or result has taken.
+    pub unused_upload_bytes: usize,
+    /// How long an upload waits to be taken.
+    pub keep_uploads: Duration,
     /// How long the answer to a start or a result waits for the instance to wait or end.
     pub answer_wait: Duration,
     /// How often an incident caused by an unreachable source is retried unaided.
@@ -154,6 +160,7 @@ fn repository_location(url: String, folder: &Path) -> Result<Location, Refusal> 
 }
 
 fn read_limits(mut section: Section) -> Limits {
+    let file_bytes = section.optional("file", values::size).unwrap_or(25 << 20);
     let mut duration = |key, shortest, default_seconds| {
         section.optional(key, values::duration(shortest..=DAY)).unwrap_or(Duration::from_secs(default_seconds))
     };
@@ -163,6 +170,9 @@ fn read_limits(mut section: Section) -> Limits {
         source_retry: duration("source_retry", MILLISECOND, 30),
         slow_client: duration("slow_client", MILLISECOND, 30),
         transform_time: duration("transform_time", MILLISECOND, transform.time.as_secs()),
+        keep_uploads: duration("keep_uploads", Duration::from_secs(1), DAY.as_secs()),
+        file_bytes,
+        unused_upload_bytes: section.optional("unused_uploads", values::size).unwrap_or(file_bytes.saturating_mul(10)),
         transform_bytes: section.optional("transform_output", values::size).unwrap_or(transform.output_bytes),
         body_bytes: section.optional("body", values::size).unwrap_or(16 << 20),
     };
@@ -174,7 +184,7 @@ fn read_limits(mut section: Section) -> Limits {
 /// comment or a URL might give a secret away.
 pub(crate) fn holds_no_secret(line: &str) -> bool {
     const HARMLESS_KEYS: &str = "keep_receipts plugin pool_size timeout receipts names empty_is_null source table roles idle lifetime body answer_wait \
-         source_retry slow_client transform_time transform_output";
+         file unused_uploads keep_uploads source_retry slow_client transform_time transform_output";
     let line = line.trim();
     match line.split_once('=') {
         Some((key, value)) => {

@@ -21,6 +21,9 @@ fn defaults() {
         config.limits,
         Limits {
             body_bytes: 16 * 1024 * 1024,
+            file_bytes: 25 << 20,
+            unused_upload_bytes: 250 << 20,
+            keep_uploads: Duration::from_secs(86_400),
             answer_wait,
             source_retry,
             slow_client,
@@ -36,7 +39,7 @@ fn every_key_is_read() {
     let folder = Folder::new(
         r#"
         repository = { url = "postgresql://u:${SECRET}@db/r", keep_receipts = "2h" }
-        limits = { body = "3KB", answer_wait = "0s", source_retry = "250ms", slow_client = "1m", transform_time = "2s", transform_output = "1MB" }
+        limits = { body = "3KB", file = "1MB", unused_uploads = "2MB", keep_uploads = "5s", answer_wait = "0s", source_retry = "250ms", slow_client = "1m", transform_time = "2s", transform_output = "1MB" }
         agents.root = { roles = ["admin", "Clerk", "admin"], token = "${SECRET}" }
         [sources.own]
         plugin = "lib/own.so"
@@ -56,6 +59,9 @@ fn every_key_is_read() {
         config.limits,
         Limits {
             body_bytes: 3072,
+            file_bytes: 1 << 20,
+            unused_upload_bytes: 2 << 20,
+            keep_uploads: Duration::from_secs(5),
             answer_wait,
             source_retry,
             slow_client,

@@ -77,7 +77,11 @@ impl<'a> Edited<'a> {
         let empty = declared.empty();
         let shown = seen.shown.as_ref().map_or(&empty, Document::root);
         let root = overlay(shown, posted, declared.shape);
-        let changed = changed_fields(shown, &root, declared.shape);
+        let mut changed = changed_fields(shown, &root, declared.shape);
+        if declared.is_file && !changed.is_empty() {
+            // A merge must not mix the fields of two files.
+            changed.extend(root.elements().map(|field| field.name.local.clone()));
+        }
 
         // If another branch has bound the variable to another original, the result still belongs to the one it saw.
         let key = |copy: &'a Copy| copy.base.as_ref().map(|base| declared.key_of(base.root()));

@@ -26,7 +26,7 @@ pub struct OpenActivity<'i> {
     pub(crate) instance: &'i Instance,
     pub(crate) branch: BranchId,
     pub(crate) activity: &'i Activity,
-    offer: &'i Offer,
+    pub(crate) offer: &'i Offer,
 }
 
 impl<'i> OpenActivity<'i> {

@@ -118,6 +118,7 @@ fn change(at: i64) -> Change {
         status: Status::Running,
         wake_at: None,
         state: at.to_string().into_bytes(),
+        files: vec![],
         parts: vec![],
         activities: vec![],
         incidents: vec![],

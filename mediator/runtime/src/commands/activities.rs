@@ -24,7 +24,7 @@ fn not_yours(agent: &Agent) -> Error {
 }
 
 /// Why an activity that is no longer open cannot be had.
-pub(super) fn finished(record: &ActivityRecord, agent: &Agent) -> Error {
+pub(crate) fn finished(record: &ActivityRecord, agent: &Agent) -> Error {
     let fate = match &record.outcome {
         Outcome::Completed { performer, .. } if *performer == agent.name => "has already taken a result from you",
         Outcome::Completed { .. } => "has already been performed by somebody else",
@@ -58,7 +58,7 @@ impl Runtime {
 
 impl Turn {
     /// The activity if it is open, or else what became of it, provided that it is or was the agent's to perform.
-    pub(super) async fn find_activity(
+    pub(crate) async fn find_activity(
         &self,
         agent: &Agent,
         pid: i64,
@@ -83,7 +83,7 @@ impl Turn {
         }
     }
 
-    pub(super) async fn require_open(&self, agent: &Agent, pid: i64) -> Result<OpenActivity<'_>, Error> {
+    pub(crate) async fn require_open(&self, agent: &Agent, pid: i64) -> Result<OpenActivity<'_>, Error> {
         self.find_activity(agent, pid).await?.map_err(|record| finished(&record, agent))
     }
 }

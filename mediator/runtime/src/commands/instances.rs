@@ -85,8 +85,8 @@ impl Runtime {
         let wfid = message.attribute("wfid").map_or_else(new_wfid, str::to_owned);
         check_wfid(&wfid)?;
         let (key, digest) = (InstanceKey::new(wftype, wfid), message.digest());
-        let refusal = match self.new_instance(agent, wftype, message, &digest) {
-            Ok(instance) => match self.create(&key, instance).await? {
+        let refusal = match self.new_instance(agent, &key, message, &digest).await {
+            Ok((instance, files)) => match self.create(&key, instance, files).await? {
                 Some(turn) => return Ok((turn.answer(agent).await?, true)),
                 None => {
                     Error::new(Code::AlreadyStarted, format!("{key} was started by somebody else, or with other input"))
@@ -104,11 +104,23 @@ impl Runtime {
         }
     }
 
-    fn new_instance(&self, agent: &Agent, wftype: &str, message: &Message, digest: &str) -> Result<Instance, Error> {
+    /// Also returns the digests of its files.
+    async fn new_instance(
+        &self,
+        agent: &Agent,
+        key: &InstanceKey,
+        message: &Message,
+        digest: &str,
+    ) -> Result<(Instance, Vec<String>), Error> {
         let definition = self.app().definition.clone();
-        let process = startable(&definition, agent, wftype)?;
-        let input = Input { documents: message.documents().collect(), variables: message.variables() };
-        Ok(Instance::start(definition.clone(), process, &agent.name, &input, digest.to_owned(), now())?)
+        let process = startable(&definition, agent, &key.wftype)?;
+        let files = self.files_of_start(&agent.name, key, &definition.graph().processes[process], message).await?;
+        let documents = message.documents().map(|posted| files.in_place_of(posted)).collect();
+        let input = Input { documents, variables: message.variables() };
+        Ok((
+            Instance::start(definition.clone(), process, &agent.name, &input, digest.to_owned(), now())?,
+            files.digests,
+        ))
     }
 
     pub async fn workflow(self: &Arc<Self>, agent: &Agent, key: &InstanceKey) -> Result<Workflow, Error> {

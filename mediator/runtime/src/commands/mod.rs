@@ -13,6 +13,7 @@ mod results;
 mod stored_answer;
 
 pub use activities::ActivityKey;
+pub(crate) use activities::finished;
 pub use descriptions::{ActivityDescription, StartDescription, may_start};
 pub use incidents::Repair;
 pub use instances::{Control, HistoryEntry, Workflow, new_wfid};

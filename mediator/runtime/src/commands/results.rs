@@ -14,6 +14,7 @@ use super::pages::request_of;
 use super::{ActivityKey, PageCall, Workflow, stored_answer, until_uncontended};
 use crate::commit::{Aborted, SourceStep};
 use crate::error::{Code, Error};
+use crate::files::Intake;
 use crate::message::Message;
 use crate::sources::Failure;
 use crate::turn::Turn;
@@ -58,7 +59,8 @@ impl Runtime {
             let mut turn = self.turn(&submission.key.instance).await?;
             let page = match turn.find_activity(agent, submission.key.pid).await? {
                 Ok(open) => {
-                    let job = Self::plan(app, &open, agent, submission, digest)?;
+                    let files = self.files_of_result(&agent.name, &submission.key, open, &submission.message).await?;
+                    let job = Self::plan(app, &open, agent, submission, &files, digest)?;
                     turn.take_result(&job).await?
                 }
                 Err(record) => repeated(record, agent, submission, digest)?,
@@ -74,6 +76,7 @@ impl Runtime {
         open: &OpenActivity,
         agent: &'a Agent,
         submission: &'a Submission,
+        files: &'a Intake,
         digest: &'a str,
     ) -> Result<Job<'a>, Error> {
         submission.check_name(open.name())?;
@@ -85,13 +88,13 @@ impl Runtime {
         for root in submission.message.documents() {
             // The engine keeps or refuses the whole of a parameter, so the pages may pass over parts of one.
             if open.has_parameter(&root.name.local) || !uptake.takes(root)? {
-                documents.push(root);
+                documents.push(files.in_place_of(root));
             } else {
                 for_pages.push(root);
             }
         }
         let input = Input { documents, variables: submission.message.variables() };
-        Ok(Job { agent, submission, digest, pages, for_pages, input, flow: open.variables().to_vec() })
+        Ok(Job { agent, submission, digest, pages, for_pages, input, files, flow: open.variables().to_vec() })
     }
 
     /// The activity's own page, and then the one that the result was posted to, if that is another.
@@ -139,6 +142,7 @@ struct Job<'a> {
     /// The documents that the engine does not get.
     for_pages: Vec<&'a Element>,
     input: Input<'a>,
+    files: &'a Intake,
     flow: Vec<(String, String)>,
 }
 
@@ -175,6 +179,7 @@ impl Turn {
             Err(setback) => return Err(self.refuse(setback, step, &accepted).await.unwrap_or_else(|error| error)),
         };
         self.instance_mut().complete_activity(accepted, now());
+        self.files.clone_from(&job.files.digests);
         let completed = ActivityChange::Completed {
             pid,
             performer: job.agent.name.clone(),

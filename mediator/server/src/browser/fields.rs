@@ -25,8 +25,8 @@ impl FromRequest<Arc<Runtime>> for Fields {
 
     async fn from_request(request: Request, runtime: &Arc<Runtime>) -> Result<Self, Problem> {
         let posted = Posted::from_request(request, runtime).await?;
-        match posted.form() {
-            Some(encoded) => form::fields(encoded, posted.charset()).map(Self),
+        match posted.fields().await? {
+            Some(fields) => Ok(Self(fields)),
             None if posted.is_empty() => Ok(Self(Vec::new())),
             None => Err(Problem::bad_request("the body is not a form; to send XML, declare it in `Content-Type`")),
         }

@@ -6,7 +6,9 @@ mod connections;
 pub mod cookies;
 pub mod cross_origin;
 mod detached;
+pub mod files;
 pub mod incidents;
+pub mod multipart;
 pub mod pages;
 mod problem;
 mod public;
@@ -69,6 +71,7 @@ fn router(runtime: Arc<Runtime>) -> Router {
         .route("/incidents/{id}/confirm", post(incidents::confirm))
         .route("/public/{*path}", any(public::serve))
         .merge(crate::browser::sign_in::routes())
+        .merge(files::routes())
         .method_not_allowed_fallback(async || Problem::method_not_allowed())
         .fallback(pages::serve)
         .with_state(runtime)

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use std::fmt;
+
 use axum::http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
@@ -72,11 +74,11 @@ impl Problem {
     }
 
     pub fn unsupported_media_type(media_type: &str) -> Self {
-        Self::new(
-            StatusCode::UNSUPPORTED_MEDIA_TYPE,
-            "unsupported-media-type",
-            format!("send XML, and not {media_type}"),
-        )
+        Self::unreadable(format!("send XML, and not {media_type}"))
+    }
+
+    pub fn unreadable(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, "unsupported-media-type", detail)
     }
 
     pub fn status(&self) -> StatusCode {
@@ -164,6 +166,7 @@ impl From<Error> for Problem {
             Code::InstanceEnded => (StatusCode::CONFLICT, "instance-ended"),
             Code::InstanceHeld => (StatusCode::CONFLICT, "instance-held"),
             Code::Invalid => (StatusCode::UNPROCESSABLE_ENTITY, "invalid"),
+            Code::TooLarge => (StatusCode::PAYLOAD_TOO_LARGE, "too-large"),
             Code::NeedsPost => (StatusCode::METHOD_NOT_ALLOWED, "method-not-allowed"),
             Code::PageFailed => (StatusCode::INTERNAL_SERVER_ERROR, "page-failed"),
             Code::SourceRefused => (StatusCode::UNPROCESSABLE_ENTITY, "source-refused"),
@@ -177,6 +180,14 @@ impl From<Error> for Problem {
         Self { conflicts: error.conflicts, ..Self::new(status, code, error.message) }
     }
 }
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.detail)
+    }
+}
+
+impl std::error::Error for Problem {}
 
 impl From<XmlError> for Problem {
     fn from(error: XmlError) -> Self {

@@ -18,6 +18,8 @@ use serde::de::DeserializeOwned;
 
 use super::Problem;
 use super::cookies::{Cookies, OwnCookie};
+use super::multipart::MultipartForm;
+use super::pages::form;
 
 /// Entries on a page of a list, unless `limit` asks for another number.
 const PAGE_SIZE: usize = 100;
@@ -178,7 +180,7 @@ impl FromRequest<Arc<Runtime>> for Posted {
 
 impl Posted {
     /// A form's encoded fields. curl declares whatever it posts to be a form, so a body that starts like XML is none.
-    pub fn form(&self) -> Option<&[u8]> {
+    fn form(&self) -> Option<&[u8]> {
         let declared = self.media_type.as_ref()?.essence_str() == mime::APPLICATION_WWW_FORM_URLENCODED.essence_str();
         let is_xml = || mediator_xml::decode(&self.bytes, None).is_ok_and(|text| text.trim_start().starts_with('<'));
         let body = self.bytes.trim_ascii_start();
@@ -189,7 +191,22 @@ impl Posted {
         self.bytes.trim_ascii().is_empty()
     }
 
-    pub fn charset(&self) -> Option<&str> {
+    /// The fields of a form of either encoding, which must have no files. `None` if the body is not a form.
+    pub async fn fields(&self) -> Result<Option<Vec<(String, String)>>, Problem> {
+        let Some(declared) = self.media_type.as_ref().filter(|declared| MultipartForm::is(declared)) else {
+            return self.form().map(|encoded| form::fields(encoded, self.charset())).transpose();
+        };
+        let mut form = MultipartForm::new(declared, futures_util::stream::iter([Ok(self.bytes.clone())]))?;
+        match Box::pin(form.next_file()).await? {
+            Some(file) => Err(Problem::unreadable(format!(
+                "`{:.80}` is a file, which only a start or an activity takes",
+                file.field
+            ))),
+            None => form.into_fields().map(Some),
+        }
+    }
+
+    fn charset(&self) -> Option<&str> {
         Some(self.media_type.as_ref()?.get_param(mime::CHARSET)?.as_str())
     }
 
@@ -199,9 +216,6 @@ impl Posted {
             return Ok(None);
         }
         match &self.media_type {
-            Some(sent) if sent.essence_str() == mime::MULTIPART_FORM_DATA.essence_str() => {
-                Err(Problem::unsupported_media_type("multipart/form-data; a page also takes a form without `enctype`"))
-            }
             Some(sent) if sent.subtype() == mime::JSON || sent.type_() == mime::MULTIPART => {
                 Err(Problem::unsupported_media_type(sent.essence_str()))
             }

@@ -192,13 +192,14 @@ impl<'s> Lowering<'s, '_> {
         let is_unknown = scalar.is_none() && shape.is_none() && wanted != ANY;
         match symbol.slot {
             _ if symbol.is_broken || is_unknown => None,
-            Slot::Item(_) => None,
+            // Anybody may have written an item.
+            Slot::Item(_) => (shape == Some(mediator_engine::file_shape())).then(|| ANY.to_owned()),
             Slot::Variable(index) => {
                 let actual = self.process.variables[index].scalar_type;
                 (scalar != Some(actual)).then(|| actual.to_string())
             }
             Slot::Document(index) => {
-                let fits = wanted == ANY || (scalar.is_none() && shape == symbol.shape);
+                let fits = (wanted == ANY && !self.is_file(symbol.slot)) || (scalar.is_none() && shape == symbol.shape);
                 let built_in = if self.is_file(symbol.slot) { FILE } else { ANY };
                 (!fits).then(|| self.process.documents[index].type_name.as_deref().unwrap_or(built_in).to_owned())
             }

@@ -43,9 +43,8 @@ enum Body {
 
 impl Body {
     /// Adds to `call` what a page needs of the request's body.
-    fn read(posted: &Posted, call: &mut PageCall) -> Result<Self, Problem> {
-        if let Some(encoded) = posted.form() {
-            let fields = form::fields(encoded, posted.charset())?;
+    async fn read(posted: &Posted, call: &mut PageCall) -> Result<Self, Problem> {
+        if let Some(fields) = posted.fields().await? {
             // A browser posts a form to the address that showed it, and a name that came twice would make two rows.
             let names: HashSet<_> = fields.iter().map(|(name, _)| name).collect();
             call.parameters.retain(|(name, _)| !names.contains(name));
@@ -100,8 +99,11 @@ async fn run(
     };
     let responder = Responder::new(&runtime, agent.as_ref(), request.headers());
     let mut call = call(path, &request, &responder)?;
-    let posted =
-        if is_post { Body::read(&Posted::from_request(request, &runtime).await?, &mut call)? } else { Body::Empty };
+    let posted = if is_post {
+        Body::read(&Posted::from_request(request, &runtime).await?, &mut call).await?
+    } else {
+        Body::Empty
+    };
     if is_post && (page.puts_flow() || app.activity_pages.contains(&call.path)) {
         let root = match posted {
             Body::Form => return Err(Problem::unsupported_media_type("a form")),

@@ -1,0 +1,95 @@
+//! Attachments: uploads, whether a request's whole body or part of a form, and downloads.
+
+mod download;
+mod form;
+mod incoming;
+
+use std::pin::pin;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::HttpBody;
+use axum::extract::{Request, State};
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::IntoResponse;
+use axum::routing::{get, post};
+use futures_util::TryStreamExt;
+use mediator_app::Agent;
+use mediator_runtime::{ActivityKey, Destination, InstanceKey, Runtime};
+use mime::Mime;
+
+pub use self::download::download;
+pub use self::form::{FormWithFiles, read_form};
+use super::multipart::MultipartForm;
+use super::pages::form::fields;
+use super::request::{Caller, Path};
+use super::{Outcome, Problem, Shared, render};
+
+const MAX_MEDIA_TYPE_BYTES: usize = 255;
+
+pub fn routes() -> Router<Arc<Runtime>> {
+    Router::new()
+        .route("/files", post(upload_for_start))
+        .route("/activities/{wftype}/{wfid}/{pid}/files", post(upload_for_activity))
+        .route("/activities/{wftype}/{wfid}/{pid}/files/{name}", get(download::from_activity))
+        .route("/workflows/{wftype}/{wfid}/files/{name}", get(download::from_instance))
+}
+
+async fn upload_for_start(State(runtime): Shared, Caller(agent): Caller, request: Request) -> Outcome {
+    let [wftype, name] = query(&request, ["wftype", "name"])?;
+    upload(&runtime, &agent, &Destination::Start(wftype), &name, request).await
+}
+
+async fn upload_for_activity(
+    State(runtime): Shared,
+    Caller(agent): Caller,
+    Path((wftype, wfid, pid)): Path<(String, String, i64)>,
+    request: Request,
+) -> Outcome {
+    let [name] = query(&request, ["name"])?;
+    let key = ActivityKey { instance: InstanceKey::new(wftype, wfid), pid };
+    upload(&runtime, &agent, &Destination::Activity(key), &name, request).await
+}
+
+async fn upload(
+    runtime: &Arc<Runtime>,
+    agent: &Agent,
+    destination: &Destination,
+    name: &str,
+    request: Request,
+) -> Outcome {
+    let permit = runtime.permit_upload(agent, destination).await?;
+    let declared = declared_type(&request);
+    if declared.as_ref().is_some_and(MultipartForm::is) {
+        return Err(Problem::unreadable("send the file itself as the body, and not a form"));
+    }
+    let mut upload = permit.begin(name, media_type(declared.as_ref()), request.body().size_hint().lower()).await?;
+    let mut body = pin!(incoming::paced(request.into_body(), runtime.config().limits.slow_client));
+    while let Some(bytes) = body.try_next().await? {
+        upload.write(&bytes).await?;
+    }
+    let mut xml = render::document();
+    xml.element(&upload.finish().await?.to_element("file"));
+    Ok((StatusCode::CREATED, render::response(render::finish(xml))).into_response())
+}
+
+/// The values of these parameters, which must be all that the query string has.
+fn query<const N: usize>(request: &Request, names: [&str; N]) -> Result<[String; N], Problem> {
+    let sent = fields(request.uri().query().unwrap_or_default().as_bytes(), None)?;
+    let value = |name: &&str| sent.iter().find(|(known, _)| known == name).map(|(_, value)| value.clone());
+    let values = names.iter().filter_map(value).collect::<Vec<_>>().try_into().ok().filter(|_| sent.len() == N);
+    values.ok_or_else(|| {
+        Problem::invalid(format!("this address needs `{}` in its query, and no more", names.join("` and `")))
+    })
+}
+
+fn declared_type(request: &Request) -> Option<Mime> {
+    request.headers().get(CONTENT_TYPE)?.to_str().ok()?.parse().ok()
+}
+
+/// curl declares whatever it posts to be a form.
+fn media_type(declared: Option<&Mime>) -> &str {
+    let is_telling = |sent: &&str| sent.len() <= MAX_MEDIA_TYPE_BYTES && *sent != "application/x-www-form-urlencoded";
+    declared.map(Mime::essence_str).filter(is_telling).unwrap_or("application/octet-stream")
+}
