@@ -40,6 +40,7 @@ fn a_form_is_filled_in_with_the_pages_scripts_off() {
 fn a_broken_policy_and_a_missing_label_are_noticed() {
     let server = serve("<input><script>1</script><script src='script.js'></script>");
     let browser = Browser::new(&server);
+    browser.sign_in(&server, "admin");
     browser.open("/public/form.html");
     assert_eq!(browser.evaluate("document.title"), "Ran");
     assert!(browser.take_console_errors().concat().contains("Content Security Policy"));

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use self::driver::Driver;
 pub use self::element::{Control, Scope};
 use crate::wait::within_patience;
-use crate::{Server, token};
+use crate::{Server, password};
 
 /// WebDriver's codes for the keys that write nothing.
 pub mod keys {
@@ -61,11 +61,14 @@ impl Browser {
 
     /// In place of whoever was signed in.
     #[track_caller]
-    pub fn sign_in(&self, _server: &Server, agent: &str) {
-        self.driver.devtools("Network.enable", json!({}));
-        let headers = json!({ "Authorization": format!("Bearer {}", token(agent)) });
-        self.driver.devtools("Network.setExtraHTTPHeaders", json!({ "headers": headers }));
-        self.open("/worklist");
+    pub fn sign_in(&self, server: &Server, agent: &str) {
+        server.app().set_password(agent);
+        self.driver.devtools("Network.clearBrowserCookies", json!({}));
+        self.open("/sign-in");
+        self.field("Name").fill(agent);
+        self.field("Password").fill(&password(agent));
+        self.within("main").target("Sign in").follow();
+        assert_eq!(self.path(), "/worklist", "{agent} is not signed in");
     }
 
     /// Takes a path on the server, or a whole address.
