@@ -13,3 +13,4 @@ mod refunds;
 mod screens;
 mod synchronization;
 mod transform;
+mod worklist;

@@ -115,6 +115,11 @@ impl Repository {
             .await
     }
 
+    /// Those of people whom only a provider knows. It reads every sign-in.
+    pub async fn provider_sign_ins(&self) -> Result<Vec<StoredSignIn>> {
+        self.read(|session| session.rows(sign_ins::table.filter(sign_ins::agent.is_null()))).await
+    }
+
     /// It reads every sign-in.
     pub async fn signed_in_agents(&self) -> Result<Vec<String>> {
         let named = sign_ins::table.filter(sign_ins::agent.is_not_null());

@@ -59,7 +59,6 @@ impl Runtime {
         }
         catching_up.spawn(runtime.clone().warn_of_missing_pages());
         catching_up.spawn(runtime.clone().list_earlier_instances());
-        catching_up.spawn(runtime.clone().review_claims());
         for Held { wftype, wfid, .. } in held {
             let runtime = runtime.clone();
             catching_up.spawn(async move { drop(runtime.turn(&InstanceKey::new(wftype, wfid)).await) });

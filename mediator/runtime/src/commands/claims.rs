@@ -40,25 +40,28 @@ impl Runtime {
 
     pub(crate) async fn keep_reviewing_claims(self: Arc<Self>) {
         loop {
+            // Failures are logged where they become errors, and the next round makes up for them.
+            self.review_claims().await.ok();
             sleep(REVIEW_EVERY).await;
-            self.clone().review_claims().await;
         }
     }
 
-    /// Failures are logged where they become errors, and the next round makes up for them.
-    pub(crate) async fn review_claims(self: Arc<Self>) {
-        for holder in self.repository.holders().await.unwrap_or_default() {
-            if !self.is_entitled(&holder).await.unwrap_or(true) {
-                for (wftype, wfid, pid) in self.repository.claims(holder.clone()).await.unwrap_or_default() {
-                    self.end_claim(&InstanceKey::new(wftype, wfid), pid, &holder.agent).await.ok();
-                }
+    /// No provider tells of somebody who has left, so the claims of its people last only as long as their sign-ins.
+    async fn review_claims(self: &Arc<Self>) -> Result<(), Error> {
+        let mut holders = self.repository.holders().await?;
+        holders
+            .retain(|holder| !self.config.agents.by_name(&holder.agent).is_some_and(|agent| entitles(agent, holder)));
+        if holders.is_empty() {
+            return Ok(());
+        }
+        let people = self.present_people().await?;
+        for holder in holders.into_iter().filter(|holder| !people.iter().any(|person| entitles(person, holder))) {
+            for (wftype, wfid, pid) in self.repository.claims(holder.clone()).await? {
+                // An instance that cannot take a step must not hold up the others.
+                self.end_claim(&InstanceKey::new(wftype, wfid), pid, &holder.agent).await.ok();
             }
         }
-    }
-
-    async fn is_entitled(&self, holder: &Holder) -> Result<bool, Error> {
-        let Assignee::Role(role) = &holder.assignee else { return Ok(true) };
-        Ok(self.config.agents.iter().any(|agent| agent.name == holder.agent && agent.has_role(role)))
+        Ok(())
     }
 
     async fn end_claim(self: &Arc<Self>, key: &InstanceKey, pid: i64, holder: &str) -> Result<(), Error> {
@@ -70,6 +73,10 @@ impl Runtime {
     }
 }
 
+fn entitles(agent: &Agent, holder: &Holder) -> bool {
+    agent.name == holder.agent && matches!(&holder.assignee, Assignee::Role(role) if agent.has_role(role))
+}
+
 pub(super) fn taken(activity: &str, holder: &str) -> Error {
-    Error::new(Code::Claimed, format!("`{holder}` has already claimed the activity {activity}"))
+    Error::new(Code::Claimed, format!("{holder} has already claimed the activity {activity}"))
 }

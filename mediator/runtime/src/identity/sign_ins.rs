@@ -39,8 +39,7 @@ impl Runtime {
         };
         let (settings, now) = (self.config.sign_in, now());
         let proof: Proof = rmp_serde::from_slice(&stored.proof).map_err(Error::internal)?;
-        let has_ended = now - stored.started_at >= milliseconds(settings.lifetime)
-            || now - stored.seen_at >= milliseconds(settings.idle)
+        let has_ended = self.has_expired(&stored, now)
             || matches!(proof, Proof::Password { set_at, .. } if password_set_at != Some(set_at));
         if has_ended {
             return Ok(None);
@@ -49,6 +48,23 @@ impl Runtime {
             self.repository.change_credentials(CredentialChange::Seen { digest: stored.digest, at: now }).await?;
         }
         Ok(self.agent_by(&proof).filter(|agent| self.configured_name(agent) == stored.agent))
+    }
+
+    fn has_expired(&self, stored: &StoredSignIn, now: i64) -> bool {
+        let settings = self.config.sign_in;
+        now - stored.started_at >= milliseconds(settings.lifetime)
+            || now - stored.seen_at >= milliseconds(settings.idle)
+    }
+
+    /// Those who are signed in through a provider, and are not in the configuration.
+    pub(crate) async fn present_people(&self) -> Result<Vec<Arc<Agent>>, Error> {
+        let mut people = Vec::new();
+        for stored in
+            self.repository.provider_sign_ins().await?.iter().filter(|stored| !self.has_expired(stored, now()))
+        {
+            people.extend(self.agent_by(&rmp_serde::from_slice(&stored.proof).map_err(Error::internal)?));
+        }
+        Ok(people)
     }
 
     pub async fn sign_out(&self, secret: &str) -> Result<(), Error> {

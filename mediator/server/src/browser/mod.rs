@@ -8,6 +8,8 @@ mod notice;
 mod problem;
 mod screen;
 pub mod sign_in;
+mod started;
+mod worklist;
 
 use std::sync::Arc;
 
@@ -23,6 +25,8 @@ pub use self::screen::{OpenScreen, Screen};
 fn routes() -> Router<Arc<Runtime>> {
     let features: [Router<Arc<Runtime>>; _] = [
         // One line for each feature.
+        worklist::routes(),
+        started::routes(),
         Router::new().route("/", get(async || see_other("/worklist", None))),
     ];
     features.into_iter().fold(Router::new(), Router::merge)

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use axum::body::{Bytes, HttpBody};
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::HeaderMap;
-use axum::http::header::{AUTHORIZATION, CONTENT_TYPE};
+use axum::http::header::{AUTHORIZATION, CONTENT_TYPE, IF_NONE_MATCH};
 use axum::http::request::Parts;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use mediator_app::Agent;
@@ -33,8 +33,10 @@ impl Caller {
     pub async fn identify(runtime: &Runtime, headers: &HeaderMap) -> Result<Option<Arc<Agent>>, Problem> {
         let Some(credentials) = headers.get(AUTHORIZATION) else {
             let Some(secret) = Cookies::of(runtime.config(), headers).get(OwnCookie::SignIn) else { return Ok(None) };
-            // A script that keeps a screen fresh must not keep an empty desk signed in.
-            let is_activity = headers.get("sec-fetch-dest").is_none_or(|destination| destination != "empty");
+            // A script that keeps a screen fresh must not keep an empty desk signed in. Over plain HTTP a browser
+            // does not say what it fetches for, but only a script asks whether a screen has changed.
+            let is_activity = headers.get("sec-fetch-dest").is_none_or(|destination| destination != "empty")
+                && !headers.contains_key(IF_NONE_MATCH);
             return Ok(Box::pin(runtime.signed_in_agent(&secret, is_activity)).await?);
         };
         let credentials = str::from_utf8(credentials.as_bytes()).unwrap_or_default();

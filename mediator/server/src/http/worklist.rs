@@ -78,14 +78,24 @@ impl WorkQuery {
 
     /// The address of the first page.
     pub fn first(&self) -> String {
-        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.chosen).finish();
-        if query.is_empty() { "/worklist".to_owned() } else { format!("/worklist?{query}") }
+        address(self.chosen.iter())
+    }
+
+    /// The same, with another value for one parameter. An empty one leaves it out.
+    pub fn first_with(&self, name: &str, value: &str) -> String {
+        let changed = (!value.is_empty()).then(|| (name.to_owned(), value.to_owned()));
+        address(self.chosen.iter().filter(|(known, _)| known != name).chain(&changed))
     }
 
     /// As [`Paging::next`].
     pub fn next(&self, items: &mut Vec<WorkItem>) -> Option<String> {
         self.paging.next(&self.first(), items, |item| item.cursor.clone())
     }
+}
+
+fn address<'p>(parameters: impl Iterator<Item = &'p (String, String)>) -> String {
+    let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(parameters).finish();
+    if query.is_empty() { "/worklist".to_owned() } else { format!("/worklist?{query}") }
 }
 
 pub async fn list(State(runtime): Shared, Caller(agent): Caller, query: WorkQuery) -> Outcome {
