@@ -1,7 +1,7 @@
 //! What an activity's performers have been shown. Fetching it again under `refresh`, or meeting a conflict, adds a
 //! view; neither touches the instance's copies, so neither can change how the instance ends.
 
-use mediator_document::{Document, Version, changed_fields};
+use mediator_document::{Document, Version};
 use mediator_xml::Element;
 
 use super::OpenActivity;
@@ -36,42 +36,24 @@ impl<'i> OpenActivity<'i> {
         }
     }
 
-    /// The invocation as it was when `version` was handed out.
-    pub fn invocation_at(&self, version: &str) -> Result<Invocation, Refusal> {
-        Ok(self.invocation(self.view_at(version)?))
-    }
-
-    /// The documents as a conflict's `version` has them, for a performer who began with the version `first`. Of a
-    /// document that the performer may not read, there are only the fields that a conflict has told of.
-    pub fn documents_after_conflict(&self, first: &str, version: &str) -> Result<Vec<(String, Document)>, Refusal> {
-        let (instance, first) = (self.instance, self.view_at(first)?);
-        let told = |(before, seen): (&Seen, &Seen)| {
-            let argument = &self.activity.arguments[seen.argument];
-            let Slot::Document(document) = argument.slot else { return None };
-            let (_, declared) = instance.locate(&instance.definition, self.branch, document);
-            let mut told = seen.shown.clone().filter(|_| argument.mode.reads());
-            if let Some(shown) = seen.shown.as_ref().filter(|_| !argument.mode.reads()) {
-                let empty = declared.empty();
-                let before = before.shown.as_ref().map_or(&empty, Document::root);
-                patch(&mut told, shown.root(), &changed_fields(before, shown.root(), declared.shape), declared);
+    /// What a result that echoes `version` is measured against, with the values that conflicts have told of. It has
+    /// the `out` documents too, which the performer may not read.
+    pub fn data_at(&self, version: &str) -> Result<Data, Refusal> {
+        let (instance, definition) = (self.instance, &self.instance.definition);
+        let known = |seen: &Seen| {
+            let (slot, mut document) = (self.activity.arguments[seen.argument].slot, seen.shown.clone());
+            if let (Slot::Document(index), Some(original)) = (slot, &seen.original) {
+                let (_, declared) = instance.locate(definition, self.branch, index);
+                patch(&mut document, original.root(), &seen.acknowledged, declared);
             }
-            if let Some(original) = &seen.original {
-                patch(&mut told, original.root(), &seen.acknowledged, declared);
-            }
-            Some((declared.name.to_owned(), told?))
+            Some((instance.process(definition, self.branch).name_of(slot).to_owned(), document?))
         };
-        Ok(first.documents.iter().zip(&self.view_at(version)?.documents).filter_map(told).collect())
+        let documents = self.view_at(version)?.documents.iter().filter_map(known).collect();
+        Ok(Data { documents, variables: self.variables().to_vec() })
     }
 
     fn view_at(&self, version: &str) -> Result<&'i View, Refusal> {
         self.offer.views.iter().find(|view| view.version == version).ok_or(Refusal::UnknownVersion)
-    }
-
-    fn invocation(&self, view: &View) -> Invocation {
-        let shown = self.instance.shown(self.branch, self.activity, view);
-        let documents = shown.map(|(name, document)| (name.to_owned(), document.clone())).collect();
-        let data = Data { documents, variables: self.variables().to_vec() };
-        Invocation { name: self.name().to_owned(), version: view.version.clone(), data }
     }
 
     /// What must be read again to show the activity as it is now.
@@ -97,7 +79,10 @@ impl Instance {
             seen.original = seen.shown.clone();
         }
         let view = View::new(documents);
-        let invocation = open.invocation(&view);
+        let shown =
+            self.shown(open.branch, open.activity, &view).map(|(name, document)| (name.to_owned(), document.clone()));
+        let data = Data { documents: shown.collect(), variables: open.variables().to_vec() };
+        let invocation = Invocation { name: open.name().to_owned(), version: view.version.clone(), data };
         if open.view(agent, None).ok().is_none_or(|last| last.version != view.version) {
             self.keep_view(open.branch, view, Some(agent));
         }

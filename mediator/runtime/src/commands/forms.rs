@@ -4,8 +4,8 @@ use std::pin::Pin;
 use std::sync::Arc;
 
 use mediator_app::Agent;
-use mediator_document::{Document, Version};
-use mediator_engine::Invocation;
+use mediator_document::Version;
+use mediator_engine::Data;
 use mediator_pages::{Closed, Output, PageError, Request};
 use mediator_repository::Outcome;
 use mediator_xml::Element;
@@ -19,27 +19,10 @@ use crate::error::{Code, Error};
 const MAX_LOOK_UP_BYTES: usize = 2 << 20;
 
 impl Runtime {
-    /// The invocation that was handed out as `version`.
-    pub async fn invocation_at(
-        self: &Arc<Self>,
-        agent: &Agent,
-        key: &ActivityKey,
-        version: &str,
-    ) -> Result<Invocation, Error> {
+    /// What a result that echoes `version` is measured against. The agent must not be shown its `out` documents.
+    pub async fn data_at(self: &Arc<Self>, agent: &Agent, key: &ActivityKey, version: &str) -> Result<Data, Error> {
         let turn = self.turn(&key.instance).await?;
-        Ok(turn.require_open(agent, key.pid).await?.invocation_at(version)?)
-    }
-
-    /// What the conflict that named `version` has made of the documents of the version `first`.
-    pub async fn documents_after_conflict(
-        self: &Arc<Self>,
-        agent: &Agent,
-        key: &ActivityKey,
-        first: &str,
-        version: &str,
-    ) -> Result<Vec<(String, Document)>, Error> {
-        let turn = self.turn(&key.instance).await?;
-        Ok(turn.require_open(agent, key.pid).await?.documents_after_conflict(first, version)?)
+        Ok(turn.require_open(agent, key.pid).await?.data_at(version)?)
     }
 
     /// The activity's name and its instance, if it has taken the agent's result with this

@@ -3,6 +3,7 @@
 
 mod assets;
 mod fields;
+pub mod forms;
 mod negotiation;
 mod notice;
 mod problem;
@@ -27,6 +28,7 @@ fn routes() -> Router<Arc<Runtime>> {
         // One line for each feature.
         worklist::routes(),
         started::routes(),
+        forms::routes(),
         Router::new().route("/", get(async || see_other("/worklist", None))),
     ];
     features.into_iter().fold(Router::new(), Router::merge)

@@ -1,0 +1,97 @@
+//! An activity's form. A post is read against the version that the form was made from, and never a newer one: a field
+//! that was left as shown must not undo what somebody has changed since.
+
+use mediator_forms::{Form, label};
+use mediator_runtime::{ActivityDescription, ActivityKey, Code, Message, Submission};
+use mediator_xml::Writer;
+
+use super::posted::{self, SHOWN, VERSION};
+use super::sheet::Sheet;
+use super::{Done, Sent, Visit, parameters};
+use crate::browser::Fields;
+use crate::http::{Outcome, Problem, detached, render};
+
+impl Visit<'_> {
+    pub async fn show_activity(&self, key: &ActivityKey) -> Outcome {
+        let activity = self.runtime.describe_activity(self.agent, key).await?;
+        let version = self.runtime.invocation(self.agent, key).await?.version;
+        let shown = self.runtime.data_at(self.agent, key, &version).await?;
+        let form = Form::new(&activity.schemas, &parameters::of_activity(&activity.arguments, &shown, &[]));
+        let hidden = vec![(SHOWN, version.clone()), (VERSION, version)];
+        self.show_activity_sheet(key, &activity, &self.sheet(form, hidden, &shown.variables).await).await
+    }
+
+    pub async fn post_activity(&self, key: &ActivityKey, fields: Fields) -> Result<Sent, Problem> {
+        let problem = match self.take_result(key, &fields).await {
+            Ok(sent) => return Ok(sent),
+            Err(problem) => problem,
+        };
+        // The twin of a double click can finish the activity at any point of the way above.
+        match self.runtime.taken_result(self.agent, key, &posted::identity(&fields)).await {
+            Ok(Some((name, workflow))) => Ok(Sent::Done(Done { name, workflow })),
+            _ => self.unsent(problem, &fields).await,
+        }
+    }
+
+    /// An error means that the form cannot be shown again.
+    async fn take_result(&self, key: &ActivityKey, fields: &Fields) -> Result<Sent, Problem> {
+        let activity = self.runtime.describe_activity(self.agent, key).await?;
+        let version = posted::hidden(fields, VERSION)?;
+        let mut sheet = self.read(key, &activity, fields, version).await?;
+        if let Some(filled) = sheet.form.result() {
+            let message = Message::result(posted::message("activity", ("version", version), filled))?;
+            let message = message.with_identity(posted::identity(fields));
+            let submission = Submission { key: key.clone(), message, page: None };
+            let (runtime, agent) = (self.runtime.clone(), self.agent.clone());
+            let error = match detached(async move { runtime.submit(&agent, &submission).await }).await {
+                Ok(answer) => return Ok(Sent::Done(Done { name: activity.name, workflow: answer.workflow })),
+                Err(error) if matches!(error.code, Code::ActivityFinished | Code::InstanceEnded) => {
+                    return Err(error.into());
+                }
+                Err(error) => error,
+            };
+            if let Some(conflicts) = &error.conflicts {
+                sheet = self.read(key, &activity, fields, &conflicts.version).await?;
+            }
+            sheet.refuse(error);
+        }
+        self.show_activity_sheet(key, &activity, &sheet).await.map(Sent::Again)
+    }
+
+    async fn read(
+        &self,
+        key: &ActivityKey,
+        activity: &ActivityDescription,
+        fields: &Fields,
+        version: &str,
+    ) -> Result<Sheet, Problem> {
+        let first = posted::hidden(fields, SHOWN)?;
+        let shown = self.runtime.data_at(self.agent, key, first).await?;
+        let latest =
+            if version == first { Vec::new() } else { self.runtime.data_at(self.agent, key, version).await?.documents };
+        let parameters = parameters::of_activity(&activity.arguments, &shown, &latest);
+        let form = Form::posted(&activity.schemas, &parameters, &posted::entries(fields, &[SHOWN, VERSION]))?;
+        let hidden = vec![(SHOWN, first.to_owned()), (VERSION, version.to_owned())];
+        Ok(self.sheet(form, hidden, &shown.variables).await)
+    }
+
+    async fn show_activity_sheet(&self, key: &ActivityKey, activity: &ActivityDescription, sheet: &Sheet) -> Outcome {
+        self.show(sheet, &activity.name, activity.form.as_deref(), |xml| {
+            write_activity(xml, key, activity);
+            parameters::write_copies(xml, self.runtime, &activity.arguments);
+        })
+        .await
+    }
+}
+
+fn write_activity(xml: &mut Writer, key: &ActivityKey, activity: &ActivityDescription) {
+    let (wftype, wfid) = (&key.instance.wftype, &key.instance.wfid);
+    xml.start("activity").attribute("name", &activity.name).attribute("pid", key.pid.to_string());
+    xml.attribute("wftype", wftype).attribute("wfid", wfid).attribute("priority", activity.priority.to_string());
+    xml.attribute("workflow", label(wftype)).attribute("workflow-href", render::workflow_href(wftype, wfid));
+    render::optional(xml, "subject", activity.subject.as_ref());
+    render::optional(xml, "due", activity.due.map(render::time));
+    render::optional(xml, "shared", activity.is_shared.then_some("true"));
+    render::optional(xml, "claimed", activity.is_claimed.then_some("true"));
+    xml.end();
+}

@@ -1,0 +1,52 @@
+//! The form that starts an instance.
+
+use mediator_forms::Form;
+use mediator_runtime::{Code, Message, StartDescription, new_wfid};
+
+use super::posted::{self, WFID};
+use super::sheet::Sheet;
+use super::{Done, Sent, Visit, parameters};
+use crate::browser::Fields;
+use crate::http::{Outcome, Problem, detached};
+
+impl Visit<'_> {
+    pub async fn show_start(&self, wftype: &str) -> Outcome {
+        let start = self.runtime.describe_start(self.agent, wftype)?;
+        let form = Form::new(&start.schemas, &parameters::of_start(&start.parameters));
+        self.show_start_sheet(&start, &self.sheet(form, vec![(WFID, new_wfid())], &[]).await).await
+    }
+
+    pub async fn post_start(&self, wftype: &str, fields: Fields) -> Result<Sent, Problem> {
+        let start = self.runtime.describe_start(self.agent, wftype)?;
+        let wfid = posted::hidden(&fields, WFID)?;
+        let entries = posted::entries(&fields, &[WFID]);
+        let form = match Form::posted(&start.schemas, &parameters::of_start(&start.parameters), &entries) {
+            Ok(form) => form,
+            // The app may have changed since the form was shown.
+            Err(bad) => return self.unsent(bad.into(), &fields).await,
+        };
+        let mut sheet = self.sheet(form, vec![(WFID, wfid.to_owned())], &[]).await;
+        if let Some(filled) = sheet.form.result() {
+            let message = Message::start(posted::message("start", ("wfid", wfid), filled))?;
+            let (runtime, agent, wftype) = (self.runtime.clone(), self.agent.clone(), wftype.to_owned());
+            match detached(async move { runtime.start_instance(&agent, &wftype, &message).await }).await {
+                Ok((workflow, _)) => return Ok(Sent::Done(Done { name: start.name, workflow })),
+                Err(error) => {
+                    // Somebody went back to a form that they had sent, and changed it. They may want a second instance.
+                    if error.code == Code::AlreadyStarted {
+                        sheet.hidden = vec![(WFID, new_wfid())];
+                    }
+                    sheet.refuse(error);
+                }
+            }
+        }
+        self.show_start_sheet(&start, &sheet).await.map(Sent::Again)
+    }
+
+    async fn show_start_sheet(&self, start: &StartDescription, sheet: &Sheet) -> Outcome {
+        self.show(sheet, &start.name, None, |xml| {
+            xml.start("start").attribute("name", &start.name).attribute("wftype", &start.wftype).end();
+        })
+        .await
+    }
+}
