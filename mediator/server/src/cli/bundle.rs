@@ -50,7 +50,14 @@ pub static SHOP: Bundle = bundle!(
 pub static CREDIT: Bundle = bundle!(
     "credit",
     "../../../../examples/credit",
-    ["database/postgres.sql", "schemas/credit.xsd", "workflows/credit.wdlx"]
+    [
+        "database/postgres.sql",
+        "pages/currencies.xsql",
+        "pages/customer.xsql",
+        "schemas/credit.xsd",
+        "workflows/credit.wdlx",
+        "xsl/decision.xsl"
+    ]
 );
 
 pub static TEMPLATE: Bundle = bundle!(
