@@ -10,9 +10,10 @@ use std::sync::Arc;
 use axum::Router;
 use axum::body::HttpBody;
 use axum::extract::{Request, State};
-use axum::http::StatusCode;
-use axum::http::header::CONTENT_TYPE;
-use axum::response::IntoResponse;
+use axum::http::header::{CONNECTION, CONTENT_TYPE};
+use axum::http::{HeaderValue, StatusCode};
+use axum::middleware::map_response;
+use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use futures_util::TryStreamExt;
 use mediator_app::Agent;
@@ -32,8 +33,17 @@ pub fn routes() -> Router<Arc<Runtime>> {
     Router::new()
         .route("/files", post(upload_for_start))
         .route("/activities/{wftype}/{wfid}/{pid}/files", post(upload_for_activity))
+        .route_layer(map_response(close_if_refused))
         .route("/activities/{wftype}/{wfid}/{pid}/files/{name}", get(download::from_activity))
         .route("/workflows/{wftype}/{wfid}/files/{name}", get(download::from_instance))
+}
+
+/// The rest of a refused upload is not read, so the client must not send its next request after it.
+async fn close_if_refused(mut response: Response) -> Response {
+    if !response.status().is_success() {
+        response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+    }
+    response
 }
 
 async fn upload_for_start(State(runtime): Shared, Caller(agent): Caller, request: Request) -> Outcome {
