@@ -3,6 +3,7 @@
 use std::fmt::{self, Write};
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
 
 use crate::parameter::Settings;
 
@@ -40,7 +41,7 @@ pub fn parse_cookies(header: &str) -> impl Iterator<Item = (String, String)> {
     })
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Session(pub(crate) Settings);
 
 impl Session {
@@ -54,7 +55,7 @@ impl Session {
 }
 
 /// Displays as the value of a `Set-Cookie` header, in visible ASCII.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Cookie {
     pub(crate) name: String,
     pub(crate) value: String,

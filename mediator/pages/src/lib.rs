@@ -36,6 +36,7 @@ pub use blocking::blocking;
 pub use browser::{Browser, Cookie, SESSION_COOKIE, SIGN_IN_COOKIES, Session, is_sign_in_cookie, parse_cookies};
 pub use output::{Closed, Output};
 pub use page::Page;
+pub use parameter::ONCE;
 pub use request::{Answer, Head, Posted, Request, Sources};
 pub use run::PageError;
 pub use site::{ByPath, Surroundings, compile_pages};

@@ -19,6 +19,7 @@ pub enum Code {
     PageFailed,
     SourceRefused,
     AlreadyStarted,
+    AlreadySent,
     ActivityFinished,
     /// Somebody else holds the activity.
     Claimed,

@@ -125,6 +125,7 @@ impl Runtime {
             for source in self.sources.with_receipts() {
                 // Failures are logged where they become errors, and the next round makes up for them.
                 self.prune(source).await.ok();
+                self.prune_posts(source).await.ok();
             }
             sleep(PRUNE_EVERY).await;
         }

@@ -9,6 +9,7 @@ mod flow;
 mod handlers;
 mod includes;
 mod nested;
+mod once;
 mod parameters;
 mod query_attributes;
 mod reading;

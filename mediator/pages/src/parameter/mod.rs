@@ -29,6 +29,9 @@ impl Mistake {
 /// The caller. It is looked up nowhere that a request or a page can write.
 const AGENT: &str = "m:agent";
 
+/// To a page, a new random key. In a post, the key under which that writes only once.
+pub const ONCE: &str = "m:once";
+
 /// A parameter as one action sees it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Parameter {
@@ -40,10 +43,10 @@ pub(crate) struct Parameter {
 }
 
 impl Parameter {
-    /// `written` is `p`, `p[]` or `m:agent`.
+    /// `written` is `p`, `p[]`, `m:agent` or `m:once`.
     pub fn compile(written: &str, action: Node) -> Result<Self, Mistake> {
-        if written == AGENT {
-            return Ok(Self { name: AGENT.to_owned(), ..Self::default() });
+        if written == AGENT || written == ONCE {
+            return Ok(Self { name: written.to_owned(), ..Self::default() });
         }
         let (name, is_array) = split_brackets(written);
         check_name(name)?;
@@ -100,7 +103,10 @@ pub(crate) fn split_brackets(written: &str) -> (&str, bool) {
 
 pub(crate) fn check_name(name: &str) -> Result<(), Mistake> {
     if name.starts_with("m:") {
-        Err(Mistake::new(format!("`{name}` is a reserved name"), "{@m:agent} is the caller, and cannot be set"))
+        Err(Mistake::new(
+            format!("`{name}` is a reserved name"),
+            "{@m:agent} is the caller and {@m:once} a new key; neither can be set",
+        ))
     } else if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c)) {
         Err(Mistake::new(format!("`{name}` is not a parameter name"), "use letters, digits, `_`, `-` and `.`"))
     } else {

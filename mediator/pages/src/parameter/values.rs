@@ -1,11 +1,12 @@
 //! The values of parameters in one run, and the order in which they are looked up.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
 use super::listed::Listed;
-use super::{AGENT, Parameter, split_list};
+use super::{AGENT, ONCE, Parameter, split_list};
 use crate::browser::{Browser, Cookie, MAX_SESSION_BYTES, Session};
 use crate::request::{Head, Request};
 use crate::run::PageError;
@@ -68,6 +69,7 @@ pub(crate) struct Parameters<'a> {
     /// Once an action has changed it.
     new_session: Option<Session>,
     new_cookies: Vec<Cookie>,
+    once: OnceLock<String>,
 }
 
 /// The first place that has a name.
@@ -79,8 +81,8 @@ enum Found<'p> {
 impl<'a> Parameters<'a> {
     pub fn new(request: &Request<'a>, scope: Scope<'a>) -> Result<Self, PageError> {
         let Request { agent, is_operator, parameters: requested, browser, .. } = *request;
-        let mut parameters =
-            Self { agent, is_operator, scope, requested, browser, new_session: None, new_cookies: Vec::new() };
+        let (new_session, new_cookies, once) = Default::default();
+        let mut parameters = Self { agent, is_operator, scope, requested, browser, new_session, new_cookies, once };
         parameters.refresh().map(|()| parameters)
     }
 
@@ -168,6 +170,9 @@ impl<'a> Parameters<'a> {
         if parameter.is_agent() {
             return self.agent;
         }
+        if parameter.name == ONCE {
+            return Some(self.once.get_or_init(random_key));
+        }
         let value = match self.find(&parameter.name) {
             Some(Found::Set(setting)) => setting.values().first().map(String::as_str),
             Some(Found::Among(pairs)) => value_of(pairs, &parameter.name),
@@ -233,4 +238,9 @@ impl<'a> Parameters<'a> {
 /// The first value under `name`.
 pub(crate) fn value_of<'a>(pairs: &'a [(String, String)], name: &str) -> Option<&'a str> {
     pairs.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+}
+
+fn random_key() -> String {
+    let half = || getrandom::u64().expect("the system has a source of randomness");
+    format!("{:016x}{:016x}", half(), half())
 }

@@ -8,6 +8,7 @@ mod incidents;
 mod instances;
 mod lists;
 mod local_page;
+mod once;
 mod pages;
 mod results;
 mod stored_answer;

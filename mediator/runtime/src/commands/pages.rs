@@ -76,7 +76,7 @@ pub(super) async fn write(sources: &Sources, page: &Page, request: &Request<'_>)
     Ok(answer)
 }
 
-async fn commit(transaction: Transaction) -> Result<(), Error> {
+pub(super) async fn commit(transaction: Transaction) -> Result<(), Error> {
     transaction.commit().await.map_err(|error| match error {
         CommitError::Refused(error) => error.into(),
         // With no instance there is no receipt, so unlike a result this is not safe to send again.

@@ -157,6 +157,7 @@ impl From<Error> for Problem {
             Code::Forbidden => (StatusCode::FORBIDDEN, "forbidden"),
             Code::NotFound => (StatusCode::NOT_FOUND, "not-found"),
             Code::AlreadyStarted => (StatusCode::CONFLICT, "already-started"),
+            Code::AlreadySent => (StatusCode::CONFLICT, "already-sent"),
             Code::ActivityFinished => (StatusCode::CONFLICT, "activity-finished"),
             Code::Claimed => (StatusCode::CONFLICT, "claimed"),
             Code::Conflict => (StatusCode::CONFLICT, "conflict"),

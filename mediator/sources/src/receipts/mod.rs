@@ -2,6 +2,7 @@
 //!
 //! A tombstone is a row under a receipt's key with no attempt. Once it is there, that receipt never can be.
 
+pub mod posts;
 #[cfg(test)]
 mod tests;
 

@@ -12,8 +12,8 @@ use axum::http::header::{ALLOW, USER_AGENT};
 use axum::http::{Method, StatusCode, Uri};
 use axum::response::IntoResponse;
 use mediator_app::{Agent, App};
-use mediator_pages::{Audience, Page};
-use mediator_runtime::{PageCall, Runtime};
+use mediator_pages::{Answer, Audience, ONCE, Page};
+use mediator_runtime::{Error, PageCall, Runtime};
 use mediator_xml::Element;
 use percent_encoding::percent_decode_str;
 use tracing::Instrument;
@@ -141,11 +141,21 @@ impl Visit {
             let key = activity_key(self.posted.root(), &self.call.parameters)?;
             self.flow = Box::pin(self.runtime.flow_data(agent, &key)).await?;
         }
+        let key = self.call.parameters.extract_if(.., |(name, _)| name == ONCE).last().map(|(_, key)| key);
         if !(is_post && self.page.writes()) {
             return stream::respond(self, responder).await;
         }
-        let answer = detached(async move { self.runtime.write_page(&self.page, &self.request()).await }).await?;
+        let answer = detached(self.write(key)).await?;
         responder.respond(answer.head, answer.body)
+    }
+
+    async fn write(self, key: Option<String>) -> Result<Answer, Error> {
+        match key {
+            Some(key) => {
+                Box::pin(self.runtime.write_page_once(&self.page, &self.call.path, &key, &self.request())).await
+            }
+            None => self.runtime.write_page(&self.page, &self.request()).await,
+        }
     }
 
     fn request(&self) -> mediator_pages::Request<'_> {
