@@ -85,6 +85,7 @@ fn assemble(
     let activity_pages = pages::named_by_activities(&graph);
     pages.check_access(&activity_pages, problems);
     let (schema_files, schemas) = schemas?;
+    pages.check_annotations(&schema_files, &activity_pages, problems);
     let definition = Definition::new(graph, schema_files, schemas).map_err(|error| {
         let hint = "this is a fault in Mediator; please report it with the app's workflows";
         problems.push(Diagnostic::error(Place::new(files::WORKFLOWS.folder, 1, 1), error.to_string(), hint));

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use mediator_diagnostic::{Diagnostic, suggest};
 use mediator_engine::graph::{Graph, Op};
+use mediator_forms::{PageUse, check_annotations};
 use mediator_pages::{Audience, ByPath, Page, Surroundings, compile_pages};
 use mediator_wdlx::PageFacts;
-use mediator_xml::Files;
+use mediator_xml::{Files, SchemaFile};
 
 use crate::{Config, files};
 
@@ -56,6 +57,21 @@ impl Pages {
                 }
             }
         }
+    }
+
+    /// Checks the schemas' annotations, whose look-ups name pages.
+    pub fn check_annotations(
+        &self,
+        schemas: &[SchemaFile],
+        activity_pages: &BTreeSet<String>,
+        problems: &mut Vec<Diagnostic>,
+    ) {
+        let use_of = |(name, page): (&String, &Option<Arc<Page>>)| {
+            let writes = page.as_ref().is_some_and(|page| page.writes() || page.puts_flow());
+            (name.clone(), if writes || activity_pages.contains(name) { PageUse::Unfit } else { PageUse::Reads })
+        };
+        let uses = self.0.iter().map(use_of).collect();
+        problems.extend(schemas.iter().flat_map(|schema| check_annotations(schema, &uses)));
     }
 
     pub fn into_compiled(self) -> BTreeMap<String, Arc<Page>> {
