@@ -6,6 +6,7 @@ use std::sync::Arc;
 use mediator_xml::{Attribute, Details, Element, Field, Shape, Writer, XSI};
 
 use crate::node::{Kind, Node};
+use crate::posted::MAX_LEVELS;
 use crate::value::Rules;
 use crate::write;
 
@@ -24,6 +25,10 @@ pub(crate) fn value(node: Node, rules: &Rules, stored: Option<&str>) -> Node {
 
 pub(crate) fn element(node: Node, element: &Element, shape: Option<&Shape>, details: &Arc<Details>) -> Node {
     let rules = Rules::new(&element.name.local, shape, details);
+    // Each level takes several in the form's XML, which has a limit of its own.
+    if node.name.matches('/').count() > MAX_LEVELS && element.elements().next().is_some() {
+        return value(node, &rules, Some(&element.to_xml()));
+    }
     let mut children: Vec<Node> = data_attributes(element).map(|found| attribute(&node.name, found, shape)).collect();
     let has_elements = element.elements().next().is_some();
     if children.is_empty() && !has_elements {

@@ -46,6 +46,7 @@ impl Form {
     ) -> (Self, Posted<'p>) {
         let mut filler = Filler::new(posted);
         let mut nodes: Vec<_> = parameters.iter().map(|parameter| filler.parameter(schemas, parameter)).collect();
+        lookup::mark_references(&mut nodes);
         if !is_submitted {
             nodes.iter_mut().for_each(Node::excuse);
         }

@@ -12,11 +12,15 @@ pub(crate) enum Slot {
     },
     /// An optional sequence: its required fields are needed once any of it is filled in.
     Together(Vec<Slot>),
-    Choice {
-        branches: Vec<Branch>,
-        required: bool,
-        notes: Notes,
-    },
+    Choice(Choice),
+}
+
+pub(crate) struct Choice {
+    /// Tells it from the other choices of the type.
+    pub number: usize,
+    pub branches: Vec<Branch>,
+    pub required: bool,
+    pub notes: Notes,
 }
 
 pub(crate) struct Branch {
@@ -32,6 +36,7 @@ pub(crate) struct Layout {
     pub wildcard_ranks: Vec<usize>,
     /// The order of the children says something that fields cannot show.
     needs_xml: bool,
+    choices: usize,
 }
 
 impl Layout {
@@ -77,7 +82,9 @@ impl Layout {
                 }
                 let required = min > 0 && branches.iter().all(|branch| branch.slots.iter().any(Slot::is_required));
                 let branches: Vec<_> = branches.into_iter().filter(|branch| !branch.slots.is_empty()).collect();
-                if branches.is_empty() { Vec::new() } else { vec![Slot::Choice { branches, required, notes }] }
+                self.choices += 1;
+                let choice = Choice { number: self.choices, branches, required, notes };
+                if choice.branches.is_empty() { Vec::new() } else { vec![Slot::Choice(choice)] }
             }
             Term::Sequence(particles, _) | Term::Choice(particles, _) => {
                 let slots = self.sequence(particles);
@@ -114,7 +121,7 @@ impl Slot {
         match self {
             Self::Field { min, .. } => *min > 0,
             Self::Together(_) => false,
-            Self::Choice { required, .. } => *required,
+            Self::Choice(choice) => choice.required,
         }
     }
 }
@@ -123,7 +130,7 @@ pub(crate) fn fields_in(slots: &[Slot]) -> Vec<&Field> {
     let nested = slots.iter().map(|slot| match slot {
         Slot::Field { field, .. } => vec![field],
         Slot::Together(slots) => fields_in(slots),
-        Slot::Choice { branches, .. } => branches.iter().flat_map(|branch| fields_in(&branch.slots)).collect(),
+        Slot::Choice(choice) => choice.branches.iter().flat_map(|branch| fields_in(&branch.slots)).collect(),
     });
     nested.flatten().collect()
 }

@@ -13,6 +13,8 @@ mod lookup;
 mod node;
 mod parameter;
 mod posted;
+#[cfg(test)]
+mod tests;
 mod value;
 mod write;
 

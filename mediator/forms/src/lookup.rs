@@ -56,7 +56,7 @@ impl Values {
             let value = match reference(value) {
                 None => value.to_owned(),
                 Some(".") => input.clean.clone()?,
-                Some(path) => self.nearest(name, path)?,
+                Some(path) => self.nearest(name, path)?.1.clone()?,
             };
             Some((key.to_owned(), value))
         };
@@ -64,10 +64,29 @@ impl Values {
         Some(Lookup { page: address.page.to_owned(), parameters })
     }
 
-    fn nearest(&self, from: &str, path: &str) -> Option<String> {
+    fn nearest(&self, from: &str, path: &str) -> Option<(&String, &Option<String>)> {
         let scopes = from.rmatch_indices('/').map(|(at, _)| &from[..=at]).chain([""]);
-        scopes.filter_map(|scope| self.0.get(&format!("{scope}{path}"))).next()?.clone()
+        scopes.filter_map(|scope| self.0.get_key_value(&format!("{scope}{path}"))).next()
     }
+}
+
+/// Marks the fields that the address of another field's look-up refers to.
+pub(crate) fn mark_references(nodes: &mut [Node]) {
+    let (values, mut referred) = (Values::of(nodes), HashSet::new());
+    let mut collect = |node: &Node| {
+        let Some(input) = node.input() else { return };
+        let addresses =
+            ["options", "check"].into_iter().filter_map(|name| Address::parse(input.details.notes.get(name)?));
+        let paths = addresses.flat_map(|address| address.parameters).filter_map(|(_, value)| reference(value));
+        referred.extend(paths.filter_map(|path| Some(values.nearest(&node.name, path)?.0)));
+    };
+    nodes.iter().for_each(|node| node.visit(&mut collect));
+    let mut mark = |node: &mut Node| {
+        if let Kind::Field(input) = &mut node.kind {
+            input.refreshes = referred.contains(&node.name);
+        }
+    };
+    nodes.iter_mut().for_each(|node| node.visit_mut(&mut mark));
 }
 
 /// Those that judge what the person typed come first.

@@ -35,6 +35,10 @@ pub(crate) enum Kind {
         can_remove: bool,
         is_kept: bool,
     },
+    /// Holds an empty row with the key 0, for a script to copy under the key `next`.
+    Blank {
+        next: usize,
+    },
     Choice,
     Branch(Alternative),
     Conflict,
@@ -66,6 +70,8 @@ pub(crate) struct Input {
     pub default: Option<String>,
     pub zone: Option<String>,
     pub has_seconds: bool,
+    /// Another field's look-up depends on it.
+    pub refreshes: bool,
     pub options: Options,
     /// Which of the form's lists of options follows its own.
     pub shared_options: Option<usize>,

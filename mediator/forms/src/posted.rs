@@ -7,7 +7,7 @@ pub(crate) const CHOICE: &str = "m:choice:";
 pub(crate) const KEEP: &str = "m:keep:";
 
 /// Levels of a document that a form edits. What lies deeper is shown read-only.
-pub(crate) const MAX_LEVELS: usize = 32;
+pub(crate) const MAX_LEVELS: usize = 16;
 pub(crate) const MAX_NEW_ROWS: usize = 10_000;
 const MAX_FIELDS: usize = 200_000;
 const MAX_KEY: usize = 1_000_000;
@@ -83,6 +83,10 @@ impl<'p> Posted<'p> {
         self.fields.remove(name)
     }
 
+    pub fn discard_all(&mut self, prefix: &str) {
+        self.fields.retain(|name, _| !name.starts_with(prefix));
+    }
+
     pub fn misfit(&mut self, name: &str) {
         self.misfit.get_or_insert_with(|| name.to_owned());
     }
@@ -90,9 +94,12 @@ impl<'p> Posted<'p> {
     /// The keys of a list's rows. One that does not say has the `existing` ones, and blank ones up to `at_least`.
     pub fn rows(&mut self, list: &str, existing: usize, at_least: usize) -> Vec<usize> {
         self.take(&format!("{ROWS}{list}"));
-        let mut keys = self.listed.remove(list).unwrap_or_else(|| (1..=existing.max(at_least)).collect());
+        let listed = self.listed.remove(list);
+        let unsaid = if listed.is_some() { 0 } else { existing.max(at_least) };
+        let mut keys = listed.unwrap_or_default();
         keys.extend(self.mentioned.remove(list).unwrap_or_default());
         self.new_rows += keys.range(existing + 1..).count();
+        keys.extend(1..=unsaid);
         keys.into_iter().filter(|key| *key <= existing || self.new_rows <= MAX_NEW_ROWS).collect()
     }
 

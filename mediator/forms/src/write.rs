@@ -76,6 +76,9 @@ pub(crate) fn node(xml: &mut Writer, node: &Node) {
             flags(xml, &[("add", *can_add), ("single", *is_single), ("table", !is_single && is_table(node))]);
         }
         Kind::Row { can_remove, .. } => flags(xml.start("row"), &[("remove", *can_remove)]),
+        Kind::Blank { next } => {
+            xml.start("blank").attribute("next", next.to_string());
+        }
         Kind::Conflict if node.readonly => {
             xml.start("conflict").attribute("id", id(node)).attribute("label", &node.label);
         }
@@ -120,7 +123,14 @@ fn field(xml: &mut Writer, node: &Node, input: &Input) {
                 xml.attribute(name, value);
             }
         }
-        flags(xml, &[("seconds", input.has_seconds), ("check", input.details.notes.get("check").is_some())]);
+        flags(
+            xml,
+            &[
+                ("seconds", input.has_seconds),
+                ("refreshes", input.refreshes),
+                ("check", input.details.notes.get("check").is_some()),
+            ],
+        );
         options(xml, &input.options);
     }
     if let Some(found) = &input.found {
@@ -143,7 +153,9 @@ fn options(xml: &mut Writer, options: &Options) {
 
 /// Whether every row is a group of the same few plain fields.
 fn is_table(list: &Node) -> bool {
-    let mut rows = list.children.iter().flat_map(|row| &row.children).map(|group| &group.children).peekable();
+    let rows =
+        list.children.iter().map(|row| if matches!(row.kind, Kind::Blank { .. }) { &row.children[0] } else { row });
+    let mut rows = rows.flat_map(|row| &row.children).map(|group| &group.children).peekable();
     let Some(&first) = rows.peek() else { return false };
     let is_plain =
         |cell: &Node| cell.input().is_some_and(|input| !matches!(input.control, Control::TextArea | Control::Xml));

@@ -1,51 +1,42 @@
 //! `xs:choice`. Every branch is in the form, and only the selected one in the result.
 
-use mediator_xml::Notes;
-
 use super::content::{Parent, Part};
 use super::{Effort, Filler};
-use crate::layout::{Branch, fields_in};
+use crate::layout::{Branch, Choice};
 use crate::node::{Alternative, Kind, Node};
 use crate::posted::CHOICE;
 
 impl Filler<'_> {
-    pub(super) fn choice(&mut self, parent: &Parent, branches: &[Branch], required: bool, notes: &Notes) -> Part {
+    pub(super) fn choice(&mut self, parent: &Parent, choice: &Choice) -> Part {
+        let Choice { number, ref branches, required, ref notes } = *choice;
         let current = branches.iter().position(|branch| parent.has_any(&branch.slots));
         if !branches.iter().all(|branch| parent.may_change_all(&branch.slots)) {
             return self.restricted_choice(parent, branches, current);
         }
-        // No other choice of the element starts with the same field.
-        let position = fields_in(&branches[0].slots).first().map_or(0, |field| field.position);
-        let mut node = Node {
-            required,
-            kind: Kind::Choice,
-            ..Node::new(format!("{CHOICE}{}:{}", parent.name, position + 1), "Choose one", notes)
-        };
+        let name = format!("{CHOICE}{}:{number}", parent.name);
+        let mut node = Node { required, kind: Kind::Choice, ..Node::new(name, "Choose one", notes) };
         self.choices += 1;
         let parts: Vec<Part> = branches.iter().map(|branch| self.slots(parent, &branch.slots)).collect();
         self.choices -= 1;
         let selected = self.selection(&mut node, &parts, current);
-        let mut all =
-            Part { effort: Effort { touched: selected != current, filled: selected.is_some() }, ..Part::default() };
+        let (mut changes, mut effort) =
+            (Vec::new(), Effort { touched: selected != current, filled: selected.is_some() });
         for (index, (branch, mut part)) in branches.iter().zip(parts).enumerate() {
             if selected == Some(index) {
-                all.effort.add(part.effort);
+                effort.add(part.effort);
             } else {
                 part.discard(parent, &branch.slots);
             }
-            all.changes.extend(part.changes);
-            let kind = Kind::Branch(Alternative { value: (index + 1).to_string(), selected: selected == Some(index) });
-            let first = part.nodes.first().map_or("", |node| &node.label);
-            let label = branch.notes.get("label").unwrap_or(first).to_owned();
-            node.children.push(Node { label, kind, children: part.nodes, ..Node::default() });
+            changes.extend(part.changes);
+            node.children.push(branch_node(branch, index, selected, part.nodes));
         }
         if !required {
             let kind = Kind::Branch(Alternative { value: String::new(), selected: selected.is_none() });
             node.children.push(Node { label: "None".into(), kind, ..Node::default() });
         } else if selected.is_none() {
-            node.fault.get_or_insert_with(|| "Choose one".into());
+            node.fault = Some("Choose one".into());
         }
-        Part { nodes: vec![node], ..all }
+        Part { nodes: vec![node], changes, effort }
     }
 
     /// A post that does not say which branch it means has chosen the one that it fills in.
@@ -78,4 +69,10 @@ impl Filler<'_> {
             (None, None) => Part::default(),
         }
     }
+}
+
+fn branch_node(branch: &Branch, index: usize, selected: Option<usize>, children: Vec<Node>) -> Node {
+    let label = branch.notes.get("label").or(children.first().map(|first| first.label.as_str())).unwrap_or_default();
+    let kind = Kind::Branch(Alternative { value: (index + 1).to_string(), selected: selected == Some(index) });
+    Node { label: label.to_owned(), kind, children, ..Node::default() }
 }

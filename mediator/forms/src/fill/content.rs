@@ -82,7 +82,7 @@ impl Filler<'_> {
             all.append(match slot {
                 Slot::Field { field, min, max } => self.field(parent, field, *min, *max),
                 Slot::Together(slots) => self.together(parent, slots),
-                Slot::Choice { branches, required, notes } => self.choice(parent, branches, *required, notes),
+                Slot::Choice(choice) => self.choice(parent, choice),
             });
         }
         all

@@ -22,8 +22,9 @@ impl Filler<'_> {
         let is_single = max == Some(1);
         let has_room = |rows: usize| max.is_none_or(|max| rows < max);
         let mut keys = self.posted.rows(&list.name, existing.len(), blank_rows.min(MAX_BLANK_ROWS));
+        let next = |keys: &[usize]| keys.last().map_or(0, |last| *last).max(existing.len()) + 1;
         if self.posted.adds_to(&list.name) && has_room(keys.len()) {
-            let key = keys.last().map_or(0, |last| *last).max(existing.len()) + 1;
+            let key = next(&keys);
             self.added = Some(Node::row_of(&list, key, None).name);
             keys.push(key);
         }
@@ -48,13 +49,23 @@ impl Filler<'_> {
         let kept = change.existing.iter().filter(|edit| !matches!(edit, Edit::Remove)).count();
         effort.touched |= kept < existing.len();
         list.fault = count_fault(kept + change.added.len(), min, max);
-        for row in &mut list.children {
-            if let Kind::Row { can_remove, .. } = &mut row.kind {
-                *can_remove = shown_keys.len() > min;
-            }
+        if shown_keys.len() <= min {
+            list.children.iter_mut().for_each(forbid_removal);
         }
+        let blank = self.blank(Node::row_of(&list, 0, (!is_single).then_some(shown_keys.len() + 1)), field);
+        let kind = Kind::Blank { next: next(&shown_keys) };
+        list.children.extend(blank.map(|row| Node { kind, children: vec![row], ..Node::default() }));
         list.kind = Kind::List { can_add: has_room(shown_keys.len()), keys: shown_keys, is_single };
         Part { nodes: vec![list], changes: vec![change], effort }
+    }
+
+    /// A list inside a blank row gets none, or a recursive type would have no end.
+    fn blank(&mut self, row: Node, field: &Field) -> Option<Node> {
+        (row.name.matches("[0]").count() == 1).then(|| {
+            let (mut row, ..) = self.row(row, field, None);
+            row.excuse();
+            Node { kind: Kind::Row { can_remove: true, is_kept: false }, children: vec![row], ..Node::default() }
+        })
     }
 
     fn row(&mut self, row: Node, field: &Field, current: Option<&Element>) -> (Node, Edit, Effort) {
@@ -66,6 +77,12 @@ impl Filler<'_> {
         let (row, edit, mut effort) = self.occurrence(Node { required: is_marker, ..row }, field, current);
         effort.add(Effort { touched: is_marker && current.is_none(), filled: is_marker });
         (row, edit, effort)
+    }
+}
+
+fn forbid_removal(row: &mut Node) {
+    if let Kind::Row { can_remove, .. } = &mut row.kind {
+        *can_remove = false;
     }
 }
 

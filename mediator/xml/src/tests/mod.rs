@@ -1,6 +1,7 @@
 mod dtds;
 mod files;
 mod html_output;
+mod notes;
 mod output;
 mod reading;
 mod round_trip;
