@@ -40,6 +40,31 @@
     </div>
   </xsl:template>
 
+  <!-- Makes a sentence of one of the server's messages, which start in lower case and quote names in backticks. -->
+  <xsl:template name="sentence">
+    <xsl:param name="text"/>
+    <xsl:variable name="first" select="translate(substring($text, 1, 1), 'abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ')"/>
+    <xsl:call-template name="quoted-as-code">
+      <xsl:with-param name="text" select="concat($first, substring($text, 2))"/>
+    </xsl:call-template>
+    <xsl:if test="not(contains('.?!', substring($text, string-length($text))))">.</xsl:if>
+  </xsl:template>
+
+  <xsl:template name="quoted-as-code">
+    <xsl:param name="text"/>
+    <xsl:variable name="rest" select="substring-after($text, '`')"/>
+    <xsl:choose>
+      <xsl:when test="contains($rest, '`')">
+        <xsl:value-of select="substring-before($text, '`')"/>
+        <code><xsl:value-of select="substring-before($rest, '`')"/></code>
+        <xsl:call-template name="quoted-as-code">
+          <xsl:with-param name="text" select="substring-after($rest, '`')"/>
+        </xsl:call-template>
+      </xsl:when>
+      <xsl:otherwise><xsl:value-of select="$text"/></xsl:otherwise>
+    </xsl:choose>
+  </xsl:template>
+
   <!-- What stands in for a list without entries. -->
   <xsl:template name="empty">
     <xsl:param name="title"/>

@@ -61,7 +61,7 @@ fn errors_are_pages_with_strict_headers() {
 fn markup_in_an_error_stays_text() {
     let server = App::new(Setup::SQLITE).serve();
     let page = browse(&server.admin(), "/workflows/%3Cb%3E/%3Cb%3E/history?%3Cb%3E=1");
-    assert_shows(&page, "&lt;b&gt;");
+    assert_shows(&page, "<code>&lt;b&gt;</code>");
     assert!(!page.body.contains("<b>"));
 }
 

@@ -30,7 +30,8 @@ fn a_view_and_the_layout_are_replaced_each_by_itself() {
         .file("xsl/mediator/shared.xsl", stylesheet(""));
     assert!(app.check().expect(0).stdout.ends_with("no problems\n"));
     let page = browse(&app.serve().admin(), "/nothing").expect(404);
-    for html in ["<title>Page not found · Acme</title>", "there is nothing at this address", "<footer>Call us</footer>"]
+    for html in
+        ["<title>Page not found · Acme</title>", "There is nothing at this address.", "<footer>Call us</footer>"]
     {
         assert_shows(&page, html);
     }

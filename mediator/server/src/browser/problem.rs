@@ -13,6 +13,9 @@ use super::{OpenScreen, local_address, see_other};
 use crate::http::request::Caller;
 use crate::http::{Outcome, Problem};
 
+/// Characters. A message may quote the request.
+const MAX_DETAIL: usize = 2_000;
+
 /// Replaces a problem document by a page. If that cannot be rendered, the document stays.
 pub async fn as_page(mut response: Response, request: &Parts, runtime: &Arc<Runtime>) -> Response {
     let Some(problem) = response.extensions_mut().remove::<Arc<Problem>>() else { return response };
@@ -32,7 +35,7 @@ async fn show(problem: &Problem, request: &Parts, runtime: &Arc<Runtime>) -> Out
     let viewer = Caller::identify(runtime, &request.headers).await.ok().flatten();
     let shown = OpenScreen::new(request, runtime, viewer).show("problem", title(problem.status()), |xml| {
         xml.start("problem").attribute("status", problem.status().as_str()).attribute("code", problem.code());
-        xml.attribute("method", request.method.as_str()).text(problem.detail()).end();
+        xml.attribute("method", request.method.as_str()).text(format!("{:.MAX_DETAIL$}", problem.detail())).end();
     });
     shown.status(problem.status()).await
 }
