@@ -74,28 +74,33 @@
         <label for="q">Search</label>
         <input id="q" name="q" type="search" maxlength="200" value="{$query/@q}" placeholder="Subject or reference"/>
       </div>
-      <xsl:call-template name="select">
-        <xsl:with-param name="name" select="'wftype'"/>
-        <xsl:with-param name="label" select="'Workflow'"/>
-        <xsl:with-param name="choices" select="$choices"/>
-      </xsl:call-template>
-      <xsl:call-template name="select">
-        <xsl:with-param name="name" select="'activity'"/>
-        <xsl:with-param name="label" select="'Activity'"/>
-        <xsl:with-param name="choices" select="$choices"/>
-      </xsl:call-template>
-      <xsl:call-template name="select">
-        <xsl:with-param name="name" select="'due'"/>
-        <xsl:with-param name="label" select="'Due'"/>
-        <xsl:with-param name="default" select="'Any time'"/>
-        <xsl:with-param name="choices" select="$choices"/>
-      </xsl:call-template>
-      <xsl:call-template name="select">
-        <xsl:with-param name="name" select="'sort'"/>
-        <xsl:with-param name="label" select="'Sort by'"/>
-        <xsl:with-param name="default" select="'Priority'"/>
-        <xsl:with-param name="choices" select="$choices"/>
-      </xsl:call-template>
+      <details id="work-options" class="disclosure" open="open">
+        <summary>Filter and sort</summary>
+        <div class="toolbar">
+          <xsl:call-template name="select">
+            <xsl:with-param name="name" select="'wftype'"/>
+            <xsl:with-param name="label" select="'Workflow'"/>
+            <xsl:with-param name="choices" select="$choices"/>
+          </xsl:call-template>
+          <xsl:call-template name="select">
+            <xsl:with-param name="name" select="'activity'"/>
+            <xsl:with-param name="label" select="'Activity'"/>
+            <xsl:with-param name="choices" select="$choices"/>
+          </xsl:call-template>
+          <xsl:call-template name="select">
+            <xsl:with-param name="name" select="'due'"/>
+            <xsl:with-param name="label" select="'Due'"/>
+            <xsl:with-param name="default" select="'Any time'"/>
+            <xsl:with-param name="choices" select="$choices"/>
+          </xsl:call-template>
+          <xsl:call-template name="select">
+            <xsl:with-param name="name" select="'sort'"/>
+            <xsl:with-param name="label" select="'Sort by'"/>
+            <xsl:with-param name="default" select="'Priority'"/>
+            <xsl:with-param name="choices" select="$choices"/>
+          </xsl:call-template>
+        </div>
+      </details>
       <button class="button">Apply</button>
       <xsl:if test="$is-filtered"><a class="button quiet" href="/worklist">Clear</a></xsl:if>
     </form>

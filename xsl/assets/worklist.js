@@ -79,6 +79,11 @@
     }
   }
 
+  // On a phone, options that are not in use would push the work off the screen.
+  const options = byId("work-options");
+  const isInUse = [...options.querySelectorAll("select")].some((select) => select.value);
+  options.open = isInUse || !matchMedia("(max-width: 44rem)").matches;
+
   list.addEventListener("pointermove", () => (pointerMovedAt = performance.now()));
   document.addEventListener("visibilitychange", ask);
   setInterval(() => byId("work-signed-out").hidden && ask(), ASK_EVERY_MS);

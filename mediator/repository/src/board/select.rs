@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use memchr::memmem::Finder;
+
 use super::queue::{Entry, Queue};
 use crate::worklist::Cursor;
 use crate::{WorkItem, columns};
@@ -89,22 +91,26 @@ pub(super) struct Selection<'f> {
     agent: &'f str,
     listed_agent: String,
     filter: &'f WorkFilter,
-    words: Vec<String>,
+    words: Vec<Finder<'static>>,
 }
 
 impl<'f> Selection<'f> {
     pub fn new(agent: &'f str, filter: &'f WorkFilter) -> Self {
         let words = filter.text.iter().flat_map(|text| text.split_whitespace()).map(columns::folded);
-        let words = words.collect::<BTreeSet<_>>().into_iter().collect();
+        let words = words.collect::<BTreeSet<_>>().iter().map(|word| Finder::new(word).into_owned()).collect();
         Self { agent, listed_agent: columns::listed_agent(agent), filter, words }
     }
 
-    pub fn page<'b>(&self, queues: impl Iterator<Item = &'b Queue>, after: Option<Place>, limit: usize) -> WorkPage {
+    pub fn page<'b>(mut self, queues: impl Iterator<Item = &'b Queue>, after: Option<Place>, limit: usize) -> WorkPage {
         let order = self.filter.order;
         let (mut total, mut kinds, mut later) = (0, BTreeSet::new(), Vec::new());
         for queue in queues {
             kinds.extend(queue.kinds().map(|kind| (kind.wftype.clone(), kind.name.clone())));
-            for entry in queue.entries().iter().filter(|entry| self.is_offered(entry) && self.matches(entry)) {
+            for entry in queue
+                .entries()
+                .iter()
+                .filter(|entry| self.is_offered(entry) && self.matches(entry) && self.has_words(entry))
+            {
                 total += 1;
                 let place = Place::of(order, entry);
                 if Some(place) > after {
@@ -132,6 +138,14 @@ impl<'f> Selection<'f> {
             && due_by.is_none_or(|due_by| entry.due_at.is_some_and(|due_at| due_at <= due_by))
             && wftype.as_ref().is_none_or(|wftype| *wftype == entry.kind.wftype)
             && activity.as_ref().is_none_or(|name| *name == entry.kind.name)
-            && self.words.iter().all(|word| entry.text.contains(word))
+    }
+
+    /// The word that is missing here is likely to be missing next time too, so it moves to the front.
+    fn has_words(&mut self, entry: &Entry) -> bool {
+        let missing = self.words.iter().position(|word| word.find(entry.text.as_bytes()).is_none());
+        if let Some(index @ 1..) = missing {
+            self.words.swap(0, index);
+        }
+        missing.is_none()
     }
 }
