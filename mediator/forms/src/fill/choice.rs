@@ -9,10 +9,15 @@ use crate::posted::CHOICE;
 impl Filler<'_> {
     pub(super) fn choice(&mut self, parent: &Parent, choice: &Choice) -> Part {
         let Choice { number, ref branches, required, ref notes } = *choice;
-        let current = branches.iter().position(|branch| parent.has_any(&branch.slots));
-        if !branches.iter().all(|branch| parent.may_change_all(&branch.slots)) {
-            return self.restricted_choice(parent, branches, current);
+        let (branches, locked): (Vec<_>, Vec<_>) =
+            branches.iter().partition(|branch| parent.may_change_all(&branch.slots));
+        // A branch with a field that may not change can be neither left nor taken.
+        if let Some(branch) = locked.iter().find(|branch| parent.has_any(&branch.slots)) {
+            return self.slots(parent, &branch.slots);
+        } else if branches.is_empty() {
+            return Part::default();
         }
+        let current = branches.iter().position(|branch| parent.has_any(&branch.slots));
         let name = format!("{CHOICE}{}:{number}", parent.name);
         let mut node = Node { required, kind: Kind::Choice, ..Node::new(name, "Choose one", notes) };
         self.choices += 1;
@@ -57,16 +62,6 @@ impl Filler<'_> {
                 node.fault = used.next().map(|_| "Fill in only one of these".into());
                 first.or(current)
             }
-        }
-    }
-
-    /// With a field that may not change in it, the choice stays as it is.
-    fn restricted_choice(&mut self, parent: &Parent, branches: &[Branch], current: Option<usize>) -> Part {
-        let open: Vec<&Branch> = branches.iter().filter(|branch| parent.may_change_all(&branch.slots)).collect();
-        match (current, open.first()) {
-            (Some(current), _) => self.slots(parent, &branches[current].slots),
-            (None, Some(branch)) => self.together(parent, &branch.slots),
-            (None, None) => Part::default(),
         }
     }
 }

@@ -26,8 +26,6 @@ impl Filler<'_> {
             nodes.push((format!("{}/{}", root.name, conflict.field), node));
             changed.extend(keeps_mine.then_some(conflict.field));
         }
-        // A field that others have changed back is in conflict no longer.
-        self.posted.discard_all(&format!("{KEEP}{}/", root.name));
         if root.input().is_some() && !nodes.is_empty() {
             let field = std::mem::take(root);
             *root =

@@ -88,7 +88,7 @@ impl Filler<'_> {
         all
     }
 
-    pub(super) fn together(&mut self, parent: &Parent, slots: &[Slot]) -> Part {
+    fn together(&mut self, parent: &Parent, slots: &[Slot]) -> Part {
         let mut part = self.slots(parent, slots);
         if !part.effort.filled && (part.effort.touched || !parent.has_any(slots)) {
             part.discard(parent, slots);

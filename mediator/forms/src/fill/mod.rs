@@ -18,7 +18,7 @@ use mediator_xml::{Element, Field, ScalarType, Schemas, Shape};
 
 use crate::layout::Layout;
 use crate::node::{Input, Kind, Node};
-use crate::posted::Posted;
+use crate::posted::{KEEP, Posted};
 use crate::value::{Control, Rules};
 use crate::{Filled, Mode, Parameter, Value, display};
 
@@ -80,7 +80,14 @@ impl<'p> Filler<'p> {
             Node { required: !parameter.optional, ..Node::new(parameter.name.to_owned(), parameter.name, &notes) };
         match parameter.value {
             Value::Variable(scalar, current) => self.variable(node, parameter.mode, scalar, current, namesake),
-            Value::Document(ref document) => self.document(node, parameter, document),
+            Value::Document(ref document) => {
+                let node = self.document(node, parameter, document);
+                // An answer may outlive its conflict, as when others have changed the field back.
+                if document.latest.is_some() {
+                    self.posted.discard_all(&format!("{KEEP}{}/", parameter.name));
+                }
+                node
+            }
             Value::File { current, upload } => self.file(node, parameter.mode, current, upload),
         }
     }

@@ -90,3 +90,16 @@ fn any_document_can_be_displayed() {
     );
     assert_eq!(browser_fields(&shown), []);
 }
+
+#[test]
+fn a_choice_offers_only_the_branches_that_may_change() {
+    let branches = ["a", "b", "c"].map(|name| format!("<xs:element name='{name}' type='xs:int'/>")).concat();
+    let allowed = ["b".to_owned(), "c".to_owned()];
+    let switch = |shown| {
+        let case = Case::new(&format!("<xs:choice>{branches}</xs:choice>")).showing(shown);
+        let value = Value::Document(DocumentValue { allowed: Some(&allowed), ..case.value() });
+        post(&case, Mode::InOut, false, value, &[("d/c", "2")]).ok().map(|form| case.outcome(&form))
+    };
+    assert_eq!(switch("<b>1</b>"), Some(document("<c>2</c>")));
+    assert_eq!(switch("<a>1</a>"), None);
+}
