@@ -3,6 +3,7 @@
 <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
   <xsl:import href="layout.xsl"/>
   <xsl:include href="form-controls.xsl"/>
+  <xsl:include href="form-files.xsl"/>
   <xsl:include href="form-groups.xsl"/>
   <xsl:include href="form-notices.xsl"/>
   <xsl:include href="form-values.xsl"/>
@@ -55,6 +56,9 @@
   <xsl:template match="screen" mode="content">
     <xsl:apply-templates select="." mode="notices"/>
     <form class="form stack" method="post" action="{post/@action}" accept-charset="UTF-8" novalidate="novalidate">
+      <xsl:if test="form/field[@control = 'file' and not(@readonly)]">
+        <xsl:attribute name="enctype">multipart/form-data</xsl:attribute>
+      </xsl:if>
       <!-- Enter presses a form's first button, which must not be one that removes a row. -->
       <button class="visually-hidden" tabindex="-1" aria-hidden="true"/>
       <xsl:for-each select="post/hidden"><input type="hidden" name="{@name}" value="{@value}"/></xsl:for-each>

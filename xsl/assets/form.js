@@ -71,6 +71,17 @@
     else removeRow(list, button.closest(".row"));
   });
 
+  // Files. The server would refuse one that is too large only once it had been sent.
+
+  form.addEventListener("change", ({ target }) => {
+    if (!target.matches("input[data-limit]")) return;
+    const isTooLarge = target.files[0]?.size > Number(target.dataset.limit);
+    const error = Object.assign(document.createElement("p"), { className: "error", textContent: target.dataset.tooLarge });
+    document.getElementById(`${target.id}-news`).replaceChildren(...(isTooLarge ? [error] : []));
+    target.ariaInvalid = isTooLarge ? "true" : null;
+    if (isTooLarge) target.value = "";
+  });
+
   // Look-ups. The server makes the whole form anew, and only what it has looked up is taken from that.
 
   let refreshing;

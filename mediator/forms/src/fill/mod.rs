@@ -123,9 +123,10 @@ impl<'p> Filler<'p> {
         let file = upload.filter(|_| !node.readonly).inspect(|upload| {
             self.result.documents.push(Element { name: node.name.as_str().into(), ..(*upload).clone() });
         });
+        let value = file.and_then(|upload| upload.child("id")).map(|id| id.text().into_owned()).unwrap_or_default();
         let file = file.or(current.filter(|_| mode != Mode::Out)).cloned();
         node.fault = (node.required && file.is_none()).then(|| "Choose a file".into());
-        Node { kind: Kind::Field(Box::new(Input { control: Control::File, file, ..Input::default() })), ..node }
+        Node { kind: Kind::Field(Box::new(Input { control: Control::File, value, file, ..Input::default() })), ..node }
     }
 
     fn entry(&mut self, mut node: Node, rules: &Rules, stored: Option<&str>) -> Entry {

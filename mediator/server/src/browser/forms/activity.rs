@@ -1,14 +1,15 @@
 //! An activity's form. A post is read against the version that the form was made from, and never a newer one: a field
 //! that was left as shown must not undo what somebody has changed since.
 
+use axum::extract::Request;
 use mediator_forms::{Form, label};
-use mediator_runtime::{ActivityDescription, ActivityKey, Code, Message, Submission};
+use mediator_runtime::{ActivityDescription, ActivityKey, Code, Destination, Message, Submission};
 use mediator_xml::Writer;
 
 use super::posted::{self, SHOWN, VERSION};
 use super::sheet::Sheet;
 use super::{Done, Sent, Visit, parameters};
-use crate::browser::Fields;
+use crate::http::files::{FormWithFiles, read_form};
 use crate::http::{Outcome, Problem, detached, render};
 
 impl Visit<'_> {
@@ -21,26 +22,27 @@ impl Visit<'_> {
         self.show_activity_sheet(key, &activity, &self.sheet(form, hidden, &shown.variables).await).await
     }
 
-    pub async fn post_activity(&self, key: &ActivityKey, fields: Fields) -> Result<Sent, Problem> {
-        let problem = match self.take_result(key, &fields).await {
+    pub async fn post_activity(&self, key: &ActivityKey, request: Request) -> Result<Sent, Problem> {
+        let post = read_form(self.runtime, Some((self.agent, &Destination::Activity(key.clone()))), request).await?;
+        let problem = match self.take_result(key, &post).await {
             Ok(sent) => return Ok(sent),
             Err(problem) => problem,
         };
         // The twin of a double click can finish the activity at any point of the way above.
-        match self.runtime.taken_result(self.agent, key, &posted::identity(&fields)).await {
+        match self.runtime.taken_result(self.agent, key, &posted::identity(&post.fields)).await {
             Ok(Some((name, workflow))) => Ok(Sent::Done(Done { name, workflow })),
-            _ => self.unsent(problem, &fields).await,
+            _ => self.unsent(problem, &post.fields).await,
         }
     }
 
     /// An error means that the form cannot be shown again.
-    async fn take_result(&self, key: &ActivityKey, fields: &Fields) -> Result<Sent, Problem> {
+    async fn take_result(&self, key: &ActivityKey, post: &FormWithFiles) -> Result<Sent, Problem> {
         let activity = self.runtime.describe_activity(self.agent, key).await?;
-        let version = posted::hidden(fields, VERSION)?;
-        let mut sheet = self.read(key, &activity, fields, version).await?;
+        let version = posted::hidden(&post.fields, VERSION)?;
+        let mut sheet = self.read(key, &activity, post, version).await?;
         if let Some(filled) = sheet.form.result() {
             let message = Message::result(posted::message("activity", ("version", version), filled))?;
-            let message = message.with_identity(posted::identity(fields));
+            let message = message.with_identity(posted::identity(&post.fields));
             let submission = Submission { key: key.clone(), message, page: None };
             let (runtime, agent) = (self.runtime.clone(), self.agent.clone());
             let error = match detached(async move { runtime.submit(&agent, &submission).await }).await {
@@ -51,7 +53,7 @@ impl Visit<'_> {
                 Err(error) => error,
             };
             if let Some(conflicts) = &error.conflicts {
-                sheet = self.read(key, &activity, fields, &conflicts.version).await?;
+                sheet = self.read(key, &activity, post, &conflicts.version).await?;
             }
             sheet.refuse(error);
         }
@@ -62,15 +64,16 @@ impl Visit<'_> {
         &self,
         key: &ActivityKey,
         activity: &ActivityDescription,
-        fields: &Fields,
+        post: &FormWithFiles,
         version: &str,
     ) -> Result<Sheet, Problem> {
-        let first = posted::hidden(fields, SHOWN)?;
+        let first = posted::hidden(&post.fields, SHOWN)?;
         let shown = self.runtime.data_at(self.agent, key, first).await?;
         let latest =
             if version == first { Vec::new() } else { self.runtime.data_at(self.agent, key, version).await?.documents };
         let parameters = parameters::of_activity(&activity.arguments, &shown, &latest);
-        let form = Form::posted(&activity.schemas, &parameters, &posted::entries(fields, &[SHOWN, VERSION]))?;
+        let form =
+            self.fill(&Destination::Activity(key.clone()), &activity.schemas, parameters, post, &[SHOWN, VERSION])?;
         let hidden = vec![(SHOWN, first.to_owned()), (VERSION, version.to_owned())];
         Ok(self.sheet(form, hidden, &shown.variables).await)
     }

@@ -7,18 +7,19 @@ mod posted;
 mod sheet;
 mod start;
 mod unsent;
+mod uploads;
 
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::State;
+use axum::extract::{Request, State};
 use axum::response::Response;
 use axum::routing::get;
 use mediator_app::Agent;
 use mediator_forms::label;
 use mediator_runtime::{ActivityKey, InstanceKey, Runtime, Workflow};
 
-use super::{Fields, Notice, OpenScreen, Screen, see_other};
+use super::{Notice, OpenScreen, Screen, see_other};
 use crate::http::request::Path;
 use crate::http::{Outcome, Shared, render};
 
@@ -59,11 +60,11 @@ async fn start_form(State(runtime): Shared, screen: Screen, Path(wftype): Path<S
     Visit { runtime: &runtime, screen: &screen, agent: &screen.agent, address }.show_start(&wftype).await
 }
 
-async fn start(State(runtime): Shared, screen: OpenScreen, Path(wftype): Path<String>, fields: Fields) -> Outcome {
+async fn start(State(runtime): Shared, screen: OpenScreen, Path(wftype): Path<String>, request: Request) -> Outcome {
     let address = &render::start_href(&wftype);
-    let Some(agent) = &screen.viewer else { return unsent::signed_out(&screen, address, &fields).await };
+    let Some(agent) = &screen.viewer else { return unsent::signed_out(&runtime, &screen, address, request).await };
     let visit = Visit { runtime: &runtime, screen: &screen, agent, address };
-    visit.move_on(visit.post_start(&wftype, fields).await?, "has started").await
+    visit.move_on(visit.post_start(&wftype, request).await?, "has started").await
 }
 
 async fn activity_form(State(runtime): Shared, screen: Screen, Path((wftype, wfid, pid)): ActivityPath) -> Outcome {
@@ -76,13 +77,13 @@ async fn submit(
     State(runtime): Shared,
     screen: OpenScreen,
     Path((wftype, wfid, pid)): ActivityPath,
-    fields: Fields,
+    request: Request,
 ) -> Outcome {
     let address = &render::activity_href(&wftype, &wfid, pid);
-    let Some(agent) = &screen.viewer else { return unsent::signed_out(&screen, address, &fields).await };
+    let Some(agent) = &screen.viewer else { return unsent::signed_out(&runtime, &screen, address, request).await };
     let key = ActivityKey { instance: InstanceKey::new(wftype, wfid), pid };
     let visit = Visit { runtime: &runtime, screen: &screen, agent, address };
-    visit.move_on(visit.post_activity(&key, fields).await?, "is done").await
+    visit.move_on(visit.post_activity(&key, request).await?, "is done").await
 }
 
 impl Visit<'_> {

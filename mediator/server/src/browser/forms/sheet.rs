@@ -33,8 +33,8 @@ impl Sheet {
         }
     }
 
-    fn write(&self, xml: &mut Writer, address: &str) {
-        xml.start("post").attribute("action", address);
+    fn write(&self, xml: &mut Writer, address: &str, file_limit: usize) {
+        xml.start("post").attribute("action", address).attribute("file-limit", file_limit.to_string());
         for (name, value) in &self.hidden {
             xml.start("hidden").attribute("name", name).attribute("value", value).end();
         }
@@ -77,7 +77,7 @@ impl Visit<'_> {
     ) -> Outcome {
         let shown = self.screen.show("form", &label(name), |xml| {
             about(xml);
-            sheet.write(xml, self.address);
+            sheet.write(xml, self.address, self.runtime.config().limits.file_bytes);
         });
         match stylesheet {
             Some(file) => shown.styled_by(file).status(sheet.status()).await,

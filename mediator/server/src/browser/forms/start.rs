@@ -1,12 +1,13 @@
 //! The form that starts an instance.
 
+use axum::extract::Request;
 use mediator_forms::Form;
-use mediator_runtime::{Code, Message, StartDescription, new_wfid};
+use mediator_runtime::{Code, Destination, Message, StartDescription, new_wfid};
 
 use super::posted::{self, WFID};
 use super::sheet::Sheet;
 use super::{Done, Sent, Visit, parameters};
-use crate::browser::Fields;
+use crate::http::files::read_form;
 use crate::http::{Outcome, Problem, detached};
 
 impl Visit<'_> {
@@ -16,14 +17,16 @@ impl Visit<'_> {
         self.show_start_sheet(&start, &self.sheet(form, vec![(WFID, new_wfid())], &[]).await).await
     }
 
-    pub async fn post_start(&self, wftype: &str, fields: Fields) -> Result<Sent, Problem> {
+    pub async fn post_start(&self, wftype: &str, request: Request) -> Result<Sent, Problem> {
         let start = self.runtime.describe_start(self.agent, wftype)?;
-        let wfid = posted::hidden(&fields, WFID)?;
-        let entries = posted::entries(&fields, &[WFID]);
-        let form = match Form::posted(&start.schemas, &parameters::of_start(&start.parameters), &entries) {
+        let destination = &Destination::Start(wftype.to_owned());
+        let post = &read_form(self.runtime, Some((self.agent, destination)), request).await?;
+        let wfid = posted::hidden(&post.fields, WFID)?;
+        let form = match self.fill(destination, &start.schemas, parameters::of_start(&start.parameters), post, &[WFID])
+        {
             Ok(form) => form,
             // The app may have changed since the form was shown.
-            Err(bad) => return self.unsent(bad.into(), &fields).await,
+            Err(bad) => return self.unsent(bad.into(), &post.fields).await,
         };
         let mut sheet = self.sheet(form, vec![(WFID, wfid.to_owned())], &[]).await;
         if let Some(filled) = sheet.form.result() {

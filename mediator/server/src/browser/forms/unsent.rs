@@ -1,13 +1,19 @@
 //! A post whose form cannot be shown again. What was typed is not lost: it is shown, and can be sent once more.
 
+use std::sync::Arc;
+
+use axum::extract::Request;
 use mediator_forms::label;
+use mediator_runtime::Runtime;
 
 use super::sheet::write_setback;
 use super::{Sent, Visit};
 use crate::browser::{Fields, OpenScreen};
+use crate::http::files::read_form;
 use crate::http::{Outcome, Problem, render};
 
-pub async fn signed_out(screen: &OpenScreen, address: &str, fields: &Fields) -> Outcome {
+pub async fn signed_out(runtime: &Arc<Runtime>, screen: &OpenScreen, address: &str, request: Request) -> Outcome {
+    let fields = &read_form(runtime, None, request).await?.fields;
     show(screen, address, Problem::unauthenticated("your session has ended"), fields).await
 }
 

@@ -4,7 +4,7 @@ use std::future::ready;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use axum::body::HttpBody;
+use axum::body::{Bytes, HttpBody};
 use axum::extract::{FromRequest, Request};
 use futures_util::TryStreamExt;
 use mediator_app::Agent;
@@ -21,16 +21,20 @@ const MAX_FILES: usize = 100;
 const READ_AHEAD_BYTES: usize = 2 << 20;
 
 pub struct FormWithFiles {
-    /// A file has become its upload's id, in place of any other field of its name.
+    /// A file has become its id, under its [`upload_field`] and in place of any id that came there.
     pub fields: Fields,
     /// The fields whose files were not stored, each with the reason.
     pub refused: Vec<(String, String)>,
 }
 
+pub fn upload_field(name: &str) -> String {
+    format!("m:file:{name}")
+}
+
+/// Without an `uploader`, every file is refused.
 pub async fn read_form(
     runtime: &Arc<Runtime>,
-    agent: &Agent,
-    destination: &Destination,
+    uploader: Option<(&Agent, &Destination)>,
     request: Request,
 ) -> Result<FormWithFiles, Problem> {
     let Some(declared) = declared_type(&request).filter(MultipartForm::is) else {
@@ -47,7 +51,7 @@ pub async fn read_form(
         total += bytes.len();
         ready(if total > most { Err(Problem::too_large(most)) } else { arrivals.add(bytes.len()).map(|()| bytes) })
     });
-    Receiver { runtime, agent, destination, meter }.read(MultipartForm::new(&declared, body)?).await
+    Receiver { runtime, uploader, meter }.read(MultipartForm::new(&declared, body)?).await
 }
 
 /// Holds whatever is not a file's content to the limit on a body, since that stays in memory.
@@ -74,7 +78,7 @@ impl Meter {
         }
     }
 
-    async fn content(&self, file: &mut FilePart) -> Result<Option<axum::body::Bytes>, Problem> {
+    async fn content(&self, file: &mut FilePart) -> Result<Option<Bytes>, Problem> {
         let bytes = file.next_bytes().await?;
         self.bytes.fetch_sub(bytes.as_ref().map_or(0, |bytes| bytes.len()), Ordering::Relaxed);
         Ok(bytes)
@@ -83,8 +87,7 @@ impl Meter {
 
 struct Receiver<'a> {
     runtime: &'a Arc<Runtime>,
-    agent: &'a Agent,
-    destination: &'a Destination,
+    uploader: Option<(&'a Agent, &'a Destination)>,
     meter: Arc<Meter>,
 }
 
@@ -111,7 +114,7 @@ impl Receiver<'_> {
                 return Err(Problem::over_limit(format!("the form has over {MAX_FILES} files")));
             }
             match self.store(&mut file).await {
-                Ok(upload) => stored.push((file.field, upload.id().to_owned())),
+                Ok(upload) => stored.push((upload_field(&file.field), upload.id().to_owned())),
                 Err(Setback::Form(problem)) => return Err(problem),
                 Err(Setback::File(error)) => {
                     // Reading on keeps what was typed, and a browser shows no answer before it has sent everything.
@@ -128,7 +131,8 @@ impl Receiver<'_> {
     }
 
     async fn store(&self, file: &mut FilePart) -> Result<FileDocument, Setback> {
-        let permit = self.runtime.permit_upload(self.agent, self.destination).await?;
+        let (agent, destination) = self.uploader.ok_or_else(|| Error::new(Code::Invalid, "sign in to send a file"))?;
+        let permit = self.runtime.permit_upload(agent, destination).await?;
         let mut upload = permit.begin(&file.name, media_type(file.declared_type()), 0).await?;
         while let Some(bytes) = self.meter.content(file).await.map_err(Setback::Form)? {
             upload.write(&bytes).await?;

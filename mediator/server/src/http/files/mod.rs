@@ -21,7 +21,7 @@ use mediator_runtime::{ActivityKey, Destination, InstanceKey, Runtime};
 use mime::Mime;
 
 pub use self::download::download;
-pub use self::form::{FormWithFiles, read_form};
+pub use self::form::{FormWithFiles, read_form, upload_field};
 use super::multipart::MultipartForm;
 use super::pages::form::fields;
 use super::request::{Caller, Path};

@@ -1,0 +1,52 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Part of form.xsl: attachments. A field's <file> is an upload if the field has a value, and else the present file. -->
+<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
+
+  <xsl:template match="field[@control = 'file']" mode="control">
+    <xsl:variable name="limit">
+      <xsl:call-template name="size"><xsl:with-param name="bytes" select="/screen/post/@file-limit"/></xsl:call-template>
+    </xsl:variable>
+    <xsl:choose>
+      <xsl:when test="string(@value)">
+        <label class="choice attachment">
+          <input type="checkbox" name="m:file:{@name}" value="{@value}" checked="checked"/>
+          <span>Send <xsl:value-of select="file/name"/><xsl:apply-templates select="file/size" mode="form"/></span>
+        </label>
+      </xsl:when>
+      <xsl:when test="file"><p><xsl:apply-templates select="." mode="value"/></p></xsl:when>
+    </xsl:choose>
+    <input type="file" data-limit="{/screen/post/@file-limit}" data-too-large="The file is over the limit of {$limit}">
+      <xsl:copy-of select="@id | @name"/>
+      <xsl:attribute name="aria-describedby"><xsl:value-of select="concat(@id, '-limit ', @id, '-notes')"/></xsl:attribute>
+      <xsl:if test="fault"><xsl:attribute name="aria-invalid">true</xsl:attribute></xsl:if>
+    </input>
+    <p class="help" id="{@id}-limit">
+      <xsl:if test="file">A new file replaces this one. </xsl:if>
+      <xsl:value-of select="concat('At most ', $limit, '.')"/>
+    </p>
+  </xsl:template>
+
+  <xsl:template match="field[@control = 'file' and file]" mode="value">
+    <span class="attachment">
+      <xsl:call-template name="icon"><xsl:with-param name="name" select="'file'"/></xsl:call-template>
+      <span>
+        <a href="{/screen/post/@action}/files/{@name}"><xsl:value-of select="file/name"/></a>
+        <xsl:apply-templates select="file/size" mode="form"/>
+      </span>
+    </span>
+  </xsl:template>
+
+  <xsl:template match="file/size" mode="form">
+    <xsl:text> </xsl:text>
+    <span class="muted nowrap">(<xsl:call-template name="size"><xsl:with-param name="bytes" select="."/></xsl:call-template>)</span>
+  </xsl:template>
+
+  <xsl:template name="size">
+    <xsl:param name="bytes"/>
+    <xsl:choose>
+      <xsl:when test="$bytes >= 1048576"><xsl:value-of select="format-number($bytes div 1048576, '0.#')"/> MB</xsl:when>
+      <xsl:when test="$bytes >= 1024"><xsl:value-of select="round($bytes div 1024)"/> KB</xsl:when>
+      <xsl:otherwise><xsl:value-of select="$bytes"/> B</xsl:otherwise>
+    </xsl:choose>
+  </xsl:template>
+</xsl:stylesheet>
