@@ -32,6 +32,7 @@ pub use commands::{
     ActivityDescription, ActivityKey, Answer, Control, HistoryEntry, LocalVisit, PageCall, Repair, StartDescription,
     Submission, Workflow, may_start, new_wfid, run_page,
 };
+pub use commands::{Assignment, Comparison, Few, Health, InspectedActivity, Inspection, Internals, Original, Probe};
 pub use error::{Code, Error, FieldConflicts};
 pub use files::{Destination, Download, FileDocument, Upload, UploadPermit};
 pub use identity::{Accounts, Departure, PasswordAttempt, Return, SignInFailure, SignedIn, TokenSummary};

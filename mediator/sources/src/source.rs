@@ -9,7 +9,7 @@ use crate::nested::Structure;
 use crate::plugin::{OpenSource, Operation, Reply, Request, Scope};
 use crate::pool::{self, Lease, Pool, Purpose, lock};
 use crate::weights::{Weight, Weights};
-use crate::{Dialect, ErrorKind, Outcome, Rows, SourceError, SourceSettings, Statement, Table, Transaction};
+use crate::{Dialect, ErrorKind, Family, Outcome, Rows, SourceError, SourceSettings, Statement, Table, Transaction};
 
 #[derive(Clone)]
 pub struct Source(pub(crate) Arc<Inner>);
@@ -96,6 +96,18 @@ impl Source {
         let small = !reply.more && reply.outcomes.iter().all(|outcome| outcome.rows.is_small());
         weights.record_run(sql, lease.last_call_took(), small);
         Ok((reply, Some(lease)))
+    }
+
+    /// Makes a round trip that proves the source to be there.
+    pub async fn probe(&self) -> Result<(), SourceError> {
+        let sql = match self.dialect().family() {
+            Family::Postgres => "SELECT 1",
+            // A query without a table would not touch the file.
+            Family::Sqlite => "SELECT 1 FROM sqlite_schema LIMIT 1",
+            // Connecting is the one call that every plugin takes.
+            Family::Other => return Ok(self.0.pool.lease(Purpose::Reading).await?.connect().await?),
+        };
+        self.read(Statement::new(sql, Vec::new())).await.map(drop)
     }
 
     /// Describes a table or view, named as a user types it: exactly, or else in any case; perhaps `schema.table`.

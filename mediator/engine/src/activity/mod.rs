@@ -38,6 +38,10 @@ impl<'i> OpenActivity<'i> {
         &self.activity.name
     }
 
+    pub fn declaration(&self) -> &'i Activity {
+        self.activity
+    }
+
     pub fn page(&self) -> Option<&'i str> {
         self.activity.page.as_deref()
     }

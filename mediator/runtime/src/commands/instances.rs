@@ -55,6 +55,29 @@ pub fn new_wfid() -> String {
     format!("{:011x}{}", now(), random_id())
 }
 
+/// An instance for reading.
+pub(super) enum Glance {
+    Turn(Turn),
+    /// It was busy, and this is its last commit.
+    Stored { live: Box<Live>, is_held: bool },
+}
+
+impl Glance {
+    pub fn live(&self) -> &Live {
+        match self {
+            Glance::Turn(turn) => turn.live(),
+            Glance::Stored { live, .. } => live,
+        }
+    }
+
+    pub fn is_held(&self) -> bool {
+        match self {
+            Glance::Turn(turn) => turn.hold.is_some(),
+            Glance::Stored { is_held, .. } => *is_held,
+        }
+    }
+}
+
 fn check_wfid(wfid: &str) -> Result<(), Error> {
     let fault = match wfid {
         "" | "." | ".." => "cannot be empty, `.` or `..`".to_owned(),
@@ -124,13 +147,17 @@ impl Runtime {
     }
 
     pub async fn workflow(self: &Arc<Self>, agent: &Agent, key: &InstanceKey) -> Result<Workflow, Error> {
-        if let Ok(Ok(turn)) = timeout(READ_WAIT, self.turn_even_if_held(key)).await {
-            require_visible(key, turn.instance(), agent)?;
-            return turn.show(agent).await;
-        }
-        let (live, hold) = self.load(key, None).await?;
-        require_visible(key, &live.instance, agent)?;
-        self.show(key, &live, hold.is_some(), agent).await
+        let glance = self.glance(agent, key).await?;
+        self.show(key, glance.live(), glance.is_held(), agent).await
+    }
+
+    pub(super) async fn glance(self: &Arc<Self>, agent: &Agent, key: &InstanceKey) -> Result<Glance, Error> {
+        let glance = match timeout(READ_WAIT, self.turn_even_if_held(key)).await {
+            Ok(Ok(turn)) => Glance::Turn(turn),
+            _ => self.load(key, None).await.map(|(live, hold)| Glance::Stored { live, is_held: hold.is_some() })?,
+        };
+        require_visible(key, &glance.live().instance, agent)?;
+        Ok(glance)
     }
 
     /// Up to `limit` steps after the step `after`.
@@ -185,7 +212,7 @@ impl Runtime {
         .await
     }
 
-    async fn show(&self, key: &InstanceKey, live: &Live, held: bool, agent: &Agent) -> Result<Workflow, Error> {
+    pub(super) async fn show(&self, key: &InstanceKey, live: &Live, held: bool, agent: &Agent) -> Result<Workflow, Error> {
         let instance = &live.instance;
         let mut incidents = Vec::new();
         if held || instance.has_incidents() {

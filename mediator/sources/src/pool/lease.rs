@@ -95,7 +95,8 @@ impl Lease {
         self.last_call_took
     }
 
-    async fn connect(&mut self) -> Result<(), Failure> {
+    /// Replaces the connection, if there is one.
+    pub async fn connect(&mut self) -> Result<(), Failure> {
         self.state = State { unusable: true, ..State::default() };
         self.connection = None;
         let dialer = &self.home.dialer;
