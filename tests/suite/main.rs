@@ -3,6 +3,7 @@
 mod attachments;
 mod commands;
 mod commit;
+mod console;
 mod driver;
 mod engine;
 mod examples;

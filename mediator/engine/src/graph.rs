@@ -328,6 +328,11 @@ impl Graph {
 }
 
 impl Process {
+    /// File, line and column, as histories and incidents name a statement.
+    pub fn place_of(&self, node: &Node) -> String {
+        format!("{}:{}:{}", self.file, node.line, node.column)
+    }
+
     /// Innermost first.
     pub fn scopes_around(&self, node: NodeId) -> impl Iterator<Item = usize> {
         std::iter::successors(self.nodes[node].scope, |scope| self.scopes[*scope].parent)

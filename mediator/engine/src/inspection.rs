@@ -6,20 +6,27 @@ use mediator_xml::{Element, Shape};
 use crate::access::{Locator, Pull};
 use crate::graph::Binding;
 use crate::instance::Instance;
-use crate::state::{Address, BranchId, Transfers};
+use crate::state::{Address, BranchId, ROOT, Transfers};
 
 /// The data that one branch declares: the started process's, a call's or a parallel branch's.
 pub struct Scope {
     pub process: String,
-    /// It is a parallel branch, and not the process itself.
-    pub is_branch: bool,
+    pub kind: ScopeKind,
     pub variables: Vec<(String, String)>,
     pub documents: Vec<HeldDocument>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ScopeKind {
+    Started,
+    Called,
+    Branch,
 }
 
 pub struct HeldDocument {
     pub name: String,
     pub content: Document,
+    pub is_file: bool,
     pub binding: Option<Binding>,
     /// The original's key, once there is one.
     pub key: Option<String>,
@@ -51,13 +58,22 @@ impl Instance {
         holding.map(|(id, _)| self.scope(*id))
     }
 
+    /// The name of the process that was started.
+    pub fn process_name(&self) -> &str {
+        &self.process(&self.definition, ROOT).name
+    }
+
     fn scope(&self, id: BranchId) -> Scope {
         let (branch, process) = (self.branch(id), self.process(&self.definition, id));
         let variable = |(index, value): (&usize, &String)| (process.variables[*index].name.clone(), value.clone());
         let document = |document: &usize| self.held_document(Address { branch: id, document: *document });
         Scope {
             process: process.name.clone(),
-            is_branch: branch.depth > 0,
+            kind: match (branch.parent, branch.depth) {
+                (None, _) => ScopeKind::Started,
+                (_, 0) => ScopeKind::Called,
+                _ => ScopeKind::Branch,
+            },
             variables: branch.values.iter().map(variable).collect(),
             documents: branch.copies.keys().filter_map(document).collect(),
         }
@@ -68,6 +84,7 @@ impl Instance {
         Some(HeldDocument {
             name: declared.name.to_owned(),
             content: copy.current.clone()?,
+            is_file: declared.is_file,
             binding: declared.binding.cloned(),
             key: copy.base.as_ref().and_then(|base| declared.key_of(base.root())).map(|key| key.text().into_owned()),
             transfers: self.transfers(address),

@@ -178,8 +178,7 @@ impl Instance {
     }
 
     pub(crate) fn place(&self, id: BranchId) -> String {
-        let node = self.node(&self.definition, id);
-        format!("{}:{}:{}", self.process(&self.definition, id).file, node.line, node.column)
+        self.process(&self.definition, id).place_of(self.node(&self.definition, id))
     }
 
     fn variable_owner(&self, id: BranchId, variable: usize) -> BranchId {

@@ -35,7 +35,7 @@ pub use effects::{Assignee, Effect, Event, EventKind};
 pub use exceptions::Fault;
 pub use file::file_shape;
 pub use guests::{GUEST, GUEST_STARTER, Holder, is_guest};
-pub use inspection::{HeldDocument, Scope};
+pub use inspection::{HeldDocument, Scope, ScopeKind};
 pub use instance::Instance;
 pub use progress::{Mark, Presence, Progress};
 pub use state::{BranchId, Status, Transfers};

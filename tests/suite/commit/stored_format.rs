@@ -28,6 +28,7 @@ fn every_instance_of_format_1_can_be_finished() {
         .agent("bob", &["Clerk"])
         .file("pages/sale.xsql", fixture(1, "app/pages/sale.xsql"))
         .serve();
+    show_in_the_console(&server);
     finish_parallel_branches(&server);
     finish_loop(&server);
     finish_call(&server);
@@ -56,6 +57,16 @@ fn format_2_keeps_its_key_and_its_answers() {
     ada.complete("/activities/Thanks/1/2", &Message::new()).expect(200);
     ended(&server, "Thanks");
     assert_eq!((stored.len(), keys(server.app())), (1, stored));
+}
+
+fn show_in_the_console(server: &Server) {
+    let screen = |path: &str| crate::console::words(&server.signed_in("ada").get(path).expect(200));
+    for wftype in ["Parallel", "Loop", "Caller", "Timer", "Deadline", "Incident", "Copy", "Intent"] {
+        assert!(screen(&format!("/workflows/{wftype}/1")).contains("Path taken"));
+        assert!(screen(&format!("/workflows/{wftype}/1/history")).contains("started the workflow"));
+    }
+    let copies = screen("/workflows/Copy/1/copies");
+    assert!(copies.contains("customer/phone 111 222") && copies.contains("Last push none recorded"), "{copies}");
 }
 
 #[track_caller]

@@ -38,6 +38,7 @@ impl<T> Few<T> {
 /// An instance as one agent may see it on a screen.
 pub struct Inspection {
     pub workflow: Workflow,
+    pub process: String,
     pub activities: Few<InspectedActivity>,
     pub may_cancel: bool,
     /// For admins.
@@ -93,6 +94,12 @@ pub enum Original {
 }
 
 impl Runtime {
+    /// What new instances start with.
+    pub fn processes(&self, agent: &Agent) -> Result<Arc<Definition>, Error> {
+        require_admin(agent, "use the console")?;
+        Ok(self.app().definition.clone())
+    }
+
     pub async fn inspect(self: &Arc<Self>, agent: &Agent, key: &InstanceKey) -> Result<Inspection, Error> {
         let glance = self.glance(agent, key).await?;
         let instance = &glance.live().instance;
@@ -104,6 +111,7 @@ impl Runtime {
         };
         let mut inspection = Inspection {
             workflow: self.show(key, glance.live(), glance.is_held(), agent).await?,
+            process: instance.process_name().to_owned(),
             activities: Few::of(instance.activities().map(activity), MAX_ACTIVITIES),
             may_cancel: agent.is_admin() || instance.starter() == agent.name,
             internals: None,

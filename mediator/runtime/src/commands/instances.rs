@@ -59,7 +59,10 @@ pub fn new_wfid() -> String {
 pub(super) enum Glance {
     Turn(Turn),
     /// It was busy, and this is its last commit.
-    Stored { live: Box<Live>, is_held: bool },
+    Stored {
+        live: Box<Live>,
+        is_held: bool,
+    },
 }
 
 impl Glance {
@@ -212,7 +215,13 @@ impl Runtime {
         .await
     }
 
-    pub(super) async fn show(&self, key: &InstanceKey, live: &Live, held: bool, agent: &Agent) -> Result<Workflow, Error> {
+    pub(super) async fn show(
+        &self,
+        key: &InstanceKey,
+        live: &Live,
+        held: bool,
+        agent: &Agent,
+    ) -> Result<Workflow, Error> {
         let instance = &live.instance;
         let mut incidents = Vec::new();
         if held || instance.has_incidents() {

@@ -2,6 +2,7 @@
 //! in `xsl/`. It decides nothing.
 
 mod assets;
+mod console;
 mod fields;
 pub mod forms;
 mod negotiation;
@@ -29,6 +30,7 @@ fn routes() -> Router<Arc<Runtime>> {
         worklist::routes(),
         started::routes(),
         forms::routes(),
+        console::routes(),
         Router::new().route("/", get(async || see_other("/worklist", None))),
     ];
     features.into_iter().fold(Router::new(), Router::merge)

@@ -35,7 +35,7 @@ async fn repair(State(runtime): Shared, Caller(agent): Caller, Path(id): Path<i6
     Ok(workflows::response(&detached(async move { runtime.repair(&agent, id, repair).await }).await?))
 }
 
-fn write(xml: &mut Writer, incident: &Incident) {
+pub fn write(xml: &mut Writer, incident: &Incident) {
     xml.start("incident").attribute("id", incident.id.to_string()).attribute("exception", &incident.exception);
     xml.attribute("href", render::incident_href(incident.id));
     xml.attribute("wftype", &incident.wftype).attribute("wfid", &incident.wfid);

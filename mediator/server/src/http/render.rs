@@ -34,6 +34,10 @@ fn instance_path(wftype: &str, wfid: &str) -> String {
     format!("{}/{}", utf8_percent_encode(wftype, SEGMENT), utf8_percent_encode(wfid, SEGMENT))
 }
 
+pub fn process_href(wftype: &str) -> String {
+    format!("/console/processes/{}", utf8_percent_encode(wftype, SEGMENT))
+}
+
 pub fn start_href(wftype: &str) -> String {
     format!("/workflows/{}", utf8_percent_encode(wftype, SEGMENT))
 }

@@ -54,14 +54,18 @@ async fn control(
     ))
 }
 
-pub fn response(workflow: &Workflow) -> Response {
-    let InstanceKey { wftype, wfid } = &workflow.key;
-    let state = match workflow.status {
+pub fn state_name(status: Status) -> &'static str {
+    match status {
         Status::Running => "running",
         Status::Suspended => "suspended",
         Status::Completed => "completed",
         Status::Cancelled => "cancelled",
-    };
+    }
+}
+
+pub fn response(workflow: &Workflow) -> Response {
+    let InstanceKey { wftype, wfid } = &workflow.key;
+    let state = state_name(workflow.status);
     let mut xml = render::document();
     xml.start("workflow").attribute("wftype", wftype).attribute("wfid", wfid).attribute("state", state);
     render::optional(&mut xml, "truncated", workflow.truncated.then_some("true"));
@@ -95,7 +99,7 @@ pub async fn history(
     Ok(render::response(render::finish(xml)))
 }
 
-fn write_event(xml: &mut Writer, entry: &HistoryEntry, event: &Event) {
+pub fn write_event(xml: &mut Writer, entry: &HistoryEntry, event: &Event) {
     xml.start("event").attribute("kind", kind_name(event.kind));
     xml.attribute("step", entry.step.to_string()).attribute("at", render::time(entry.at));
     render::optional(xml, "agent", event.agent.as_ref());

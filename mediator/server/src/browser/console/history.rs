@@ -1,0 +1,64 @@
+//! An instance's history as a timeline.
+
+use std::collections::HashMap;
+
+use axum::extract::State;
+use mediator_engine::graph::{Graph, Op};
+use mediator_engine::{Event, EventKind};
+use mediator_forms::label;
+use mediator_runtime::{HistoryEntry, InstanceKey};
+use mediator_xml::Writer;
+
+use super::instance::{InstancePath, start_instance, title};
+use super::{after, write_paging};
+use crate::browser::{Query, Screen};
+use crate::http::request::Path;
+use crate::http::{Outcome, Shared, render, workflows};
+
+const STEPS: usize = 25;
+
+/// One step may open thousands of activities.
+const EVENTS_OF_A_STEP: usize = 100;
+
+pub async fn show(
+    State(runtime): Shared,
+    screen: Screen,
+    Path((wftype, wfid)): InstancePath,
+    Query(query): Query,
+) -> Outcome {
+    let key = InstanceKey::new(&wftype, &wfid);
+    let mut steps = runtime.history(&screen.agent, &key, after(&query)?.unwrap_or(0), STEPS as i64 + 1).await?;
+    let inspection = runtime.inspect(&screen.agent, &key).await?;
+    let conditions = inspection.internals.iter().flat_map(|it| conditions(it.definition.graph())).collect();
+    let content = |xml: &mut Writer| {
+        start_instance(xml, &inspection).end();
+        let path = render::workflow_href(&wftype, &wfid) + "/history";
+        write_paging(xml, &path, &query, (&mut steps, STEPS), |step| step.step);
+        steps.iter().for_each(|step| write_step(xml, step, &conditions));
+    };
+    screen.show("history", &format!("History of {}", title(&inspection)), content).await
+}
+
+/// The place and the text of each.
+fn conditions(graph: &Graph) -> impl Iterator<Item = (String, &str)> {
+    graph.processes.iter().flat_map(move |process| {
+        process.nodes.iter().filter_map(move |node| {
+            let (Op::Branch { condition, .. } | Op::Await { condition }) = &node.op else { return None };
+            Some((process.place_of(node), graph.expressions[condition.expression].as_str()))
+        })
+    })
+}
+
+fn write_step(xml: &mut Writer, step: &HistoryEntry, conditions: &HashMap<String, &str>) {
+    let condition = |event: &Event| conditions.get(event.place.as_ref().filter(|_| event.kind == EventKind::Decided)?);
+    for event in step.events.iter().take(EVENTS_OF_A_STEP) {
+        xml.start("entry");
+        render::optional(xml, "activity", event.activity.as_ref().map(|(name, _)| label(name)));
+        render::optional(xml, "condition", condition(event));
+        workflows::write_event(xml, step, event);
+        xml.end();
+    }
+    if step.events.len() > EVENTS_OF_A_STEP {
+        xml.start("omitted").attribute("events", (step.events.len() - EVENTS_OF_A_STEP).to_string()).end();
+    }
+}
