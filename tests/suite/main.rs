@@ -12,6 +12,7 @@ mod http;
 mod pages;
 mod refunds;
 mod screens;
+mod sign_in;
 mod synchronization;
 mod transform;
 mod worklist;

@@ -53,7 +53,8 @@ fn normalized(password: &str) -> Vec<u8> {
     ComposingNormalizerBorrowed::new_nfc().normalize(password).into_owned().into_bytes()
 }
 
-fn is_right(password: &str, hash: Option<&str>) -> bool {
+/// Blocks while it works; a server asks a [`Checker`].
+pub fn is_right(password: &str, hash: Option<&str>) -> bool {
     match hash {
         Some(hash) => Argon2::default().verify_password(&normalized(password), hash).is_ok(),
         None => {

@@ -38,11 +38,17 @@ fn new_and_demo_overwrite_nothing() {
     assert_eq!(fs::read_to_string(folder.path().join("README.md")).unwrap(), "mine");
 }
 
+fn printed_password(greeting: &str) -> &str {
+    greeting.split_once("Password: ").unwrap().1.lines().next().unwrap()
+}
+
 /// Starts a demo and follows the commands that it prints. Gives its greeting and the last answer.
 fn try_demo(folder: &Path, name: Option<&str>) -> (String, Xml) {
     let server = Server::start(mediator().current_dir(folder).arg("demo").args(name));
     let greeting = eventually("the greeting", || Some(server.output()).filter(|text| text.contains("to its end")));
     let commands = greeting.split_once("in another terminal:").unwrap().1.trim_end().rsplit_once('\n').unwrap().0;
+    let fields = [("name", "admin"), ("password", printed_password(&greeting))];
+    server.visitor().post_form("/sign-in", &fields).expect(303);
     let last = follow(&server, commands, []).pop().unwrap();
     assert_eq!(server.stop(), Some(0));
     (greeting, last)
@@ -55,8 +61,13 @@ fn demo_serves_the_shop_and_keeps_its_data() {
     assert!(greeting.contains("mediator-demo-shop") && greeting.contains("export SALES_TOKEN="), "{greeting}");
     assert_eq!(worklist.activities(), ["CreditCardCheck"]);
 
+    assert!(greeting.contains("Names:    accounts, admin, sales, warehouse\n"), "{greeting}");
+    let first_password = printed_password(&greeting);
+    assert_ne!(first_password, printed_password(&try_demo(TempDir::new().unwrap().path(), None).0));
+
     let (greeting, later) = try_demo(folder.path(), Some("shop"));
     assert!(greeting.contains("earlier runs"), "{greeting}");
+    assert_eq!(printed_password(&greeting), first_password);
     assert_eq!(later.body, worklist.body);
 }
 

@@ -48,8 +48,12 @@ impl Accounts {
         })
     }
 
-    pub async fn has_password(&self, agent: &str) -> Result<bool> {
-        Ok(self.repository.password(agent).await?.is_some())
+    /// Sets the password unless the agent has one. Gives whether it is theirs now.
+    pub async fn offer_password(&self, agent: &str, password: &str) -> Result<bool> {
+        match self.repository.password(agent).await? {
+            Some(stored) => Ok(password::is_right(password, Some(&stored.hash))),
+            None => self.set_password(agent, password).await.map(|()| true),
+        }
     }
 
     /// Also signs the agent out everywhere. Blocks while it hashes.
@@ -62,7 +66,7 @@ impl Accounts {
 
     /// The agent need not be configured any longer.
     pub async fn remove_password(&self, agent: &str) -> Result<()> {
-        if !self.has_password(agent).await? {
+        if self.repository.password(agent).await?.is_none() {
             return Err(format!("`{agent}` has no password").into());
         }
         self.change(CredentialChange::RemovePassword { agent: agent.to_owned() }).await?;
