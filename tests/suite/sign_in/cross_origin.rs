@@ -27,7 +27,11 @@ fn notes() -> App {
 /// With no headers but those given.
 fn post(client: &Client, path: &str, cookies: &str, headers: Headers) -> Reply {
     let request = client.request("POST", path).header("Cookie", cookies);
-    headers.iter().fold(request, |request, (name, value)| request.header(name, value)).xml("").send()
+    headers
+        .iter()
+        .fold(request, |request, (name, value)| request.header(name, value))
+        .body("text/plain; a=\"application/xml\"", "")
+        .send()
 }
 
 fn authors(server: &Server) -> Vec<String> {
@@ -73,7 +77,12 @@ fn own_pages_trusted_sites_and_programs_write() {
     }
     post(&server.client("ada"), "/private.xsql", &cookies, &[]).expect(200);
     post(&server.anonymous(), "/private.xsql", &cookies, FOREIGN[5]).expect(403);
-    assert_eq!(authors(&server), ["ada"; 5]);
+    let post_xml = |client: Client| {
+        let request = client.request("POST", "/private.xsql").header("Origin", "https://a.example");
+        request.header("Cookie", &cookies).xml("").send().status
+    };
+    assert_eq!([server.client("ada"), server.anonymous()].map(post_xml), [200, 403]);
+    assert_eq!(authors(&server), ["ada"; 6]);
 }
 
 #[test]

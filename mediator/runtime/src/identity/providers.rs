@@ -78,14 +78,15 @@ impl Runtime {
 
     pub async fn return_from_provider(&self, back: Return<'_>) -> Result<(SignedIn, String), SignInFailure> {
         let (name, provider) = (back.provider, self.provider(back.provider, back.address)?);
-        let ticket = unseal(&self.seal_secret, &purpose(name), back.ticket)
-            .and_then(|bytes| rmp_serde::from_slice::<Ticket>(&bytes).ok())
-            .filter(|ticket| now() < ticket.expires_at && ticket.pending.has_state(back.state))
-            .ok_or(SignInFailure::NotExpected)?;
+        // A refusal changes nothing here, and not every provider sends the state with one.
         let code = back.outcome.map_err(|refusal| {
             tracing::info!("provider `{name}` refused a sign-in: {:.100}", refusal.escape_debug().to_string());
             SignInFailure::ProviderRefused
         })?;
+        let ticket = unseal(&self.seal_secret, &purpose(name), back.ticket)
+            .and_then(|bytes| rmp_serde::from_slice::<Ticket>(&bytes).ok())
+            .filter(|ticket| now() < ticket.expires_at && ticket.pending.has_state(back.state))
+            .ok_or(SignInFailure::NotExpected)?;
         let claims = provider.finish(ticket.pending, code.to_owned()).await.map_err(failed(name))?;
         let person = Person::new(name, &self.config.providers[name], &claims);
         if person.agent(&self.config).is_none() {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::Request;
-use axum::http::header::{ACCEPT, CONTENT_TYPE, VARY};
+use axum::http::header::{ACCEPT, VARY};
 use axum::http::{HeaderMap, HeaderValue};
 use axum::response::{IntoResponse, Response};
 use mediator_runtime::Runtime;
@@ -12,6 +12,7 @@ use mime::Mime;
 use tower::ServiceExt;
 
 use super::{assets, problem};
+use crate::http::request::declares_xml;
 use crate::http::{Problem, cross_origin};
 
 /// What `HttpURLConnection` sends by default up to Java 18. Such a client is a program.
@@ -62,9 +63,7 @@ impl Bindings {
 
 /// No form posts XML, so whoever does is a program.
 fn is_browser(headers: &HeaderMap) -> bool {
-    let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
-    let is_xml = |sent: Mime| sent.subtype() == mime::XML || sent.suffix() == Some(mime::XML);
-    header(ACCEPT).is_some_and(prefers_html) && !header(CONTENT_TYPE).is_some_and(|sent| sent.parse().is_ok_and(is_xml))
+    headers.get(ACCEPT).is_some_and(|accept| accept.to_str().is_ok_and(prefers_html)) && !declares_xml(headers)
 }
 
 /// HTML must be named, and rank above XML. Between equals, a name beats a wildcard and XML beats HTML.

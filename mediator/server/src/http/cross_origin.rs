@@ -8,6 +8,7 @@ use mediator_app::ServerSettings;
 use mediator_runtime::Runtime;
 
 use super::cookies::{Cookies, OwnCookie};
+use super::request::declares_xml;
 use super::{Problem, pages};
 
 enum Sender {
@@ -27,7 +28,8 @@ pub fn admit(runtime: &Runtime, request: &mut Request) -> Result<(), Problem> {
         !headers.contains_key(AUTHORIZATION) && Cookies::of(runtime.config(), headers).get(OwnCookie::SignIn).is_some()
     };
     let refusal = match sender(&runtime.config().server, headers) {
-        // Also with a token, which a proxy may have added to a browser's request.
+        // A proxy may have added the token. But a browser sends XML to another site only with that site's consent.
+        Sender::Foreign if headers.contains_key(AUTHORIZATION) && declares_xml(headers) => return Ok(()),
         Sender::Foreign => "this was sent from another site's page",
         Sender::Unknown if is_by_cookie() => "a signed-in browser must say where it sends from, with the header Origin",
         Sender::Trusted | Sender::Unknown => return Ok(()),

@@ -155,6 +155,11 @@ impl<T> Paging<T> {
     }
 }
 
+pub fn declares_xml(headers: &HeaderMap) -> bool {
+    let media_type = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()?.parse::<Mime>().ok());
+    media_type.is_some_and(|sent| sent.subtype() == mime::XML || sent.suffix() == Some(mime::XML))
+}
+
 /// A request's body, within the limits on its size and time.
 pub struct Posted {
     bytes: Bytes,
