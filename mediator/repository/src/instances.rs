@@ -104,11 +104,19 @@ pub(crate) fn page<'c>(
     after: i64,
     limit: i64,
 ) -> Reply<'c, Vec<InstanceSummary>> {
-    // A plan is made once for each text, so only conditions that choose an index differ in text.
-    let started_by = if filter.starter.is_some() { "starter = " } else { "'' = " };
-    let incidents = if filter.with_incidents { "id IN (SELECT instance FROM mediator_incidents)" } else { "TRUE" };
-    let matches = sql::<Bool>(started_by)
+    // A plan is made once for each text, so only conditions that choose an index differ in text. The arrays hold
+    // PostgreSQL to those indexes: where one agent starts nearly everything, it would read all instances instead.
+    let ((before_starter, after_starter), order) = match filter.starter {
+        Some(_) => (session.choose(("starter = ", ""), ("starter = ANY (ARRAY[", "])")), "starter DESC, id DESC"),
+        None => (("'' = ", ""), "id DESC"),
+    };
+    let with_incidents = session.choose(
+        "id IN (SELECT instance FROM mediator_incidents)",
+        "id = ANY (ARRAY(SELECT DISTINCT instance FROM mediator_incidents))",
+    );
+    let matches = sql::<Bool>(before_starter)
         .bind::<Text, _>(filter.starter.as_deref().unwrap_or_default())
+        .sql(after_starter)
         .sql(" AND wftype = coalesce(")
         .bind::<Nullable<Text>, _>(filter.wftype.as_deref())
         .sql(", wftype) AND status = coalesce(")
@@ -117,8 +125,8 @@ pub(crate) fn page<'c>(
         .sql("(coalesce(folded_wfid, lower(wfid)), ")
         .bind::<Text, _>(columns::folded(filter.text.as_deref().unwrap_or_default()))
         .sql(") > 0 AND ")
-        .sql(incidents);
-    let found = instances::table.filter(instances::id.lt(after)).filter(matches).order(instances::id.desc()).select((
+        .sql(if filter.with_incidents { with_incidents } else { "TRUE" });
+    let found = instances::table.filter(instances::id.lt(after)).filter(matches).order(sql::<Text>(order)).select((
         instances::id,
         instances::wftype,
         instances::wfid,

@@ -163,5 +163,6 @@ async fn postgres() {
     }
     assert!(!["Seq Scan", "Sort", "Join Filter"].iter().any(|step| plans.contains(step)), "{plans}");
     assert!(INDEXES.iter().all(|index| plans.contains(index)), "{plans}");
+    assert!(plans.contains("Index Cond: ((starter = ANY (ARRAY[$2])) AND (id < $1))"), "{plans}");
     assert_eq!(plans.matches("Update on").count(), 9, "every UPDATE stays prepared");
 }
