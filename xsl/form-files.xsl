@@ -8,9 +8,9 @@
     </xsl:variable>
     <xsl:choose>
       <xsl:when test="string(@value)">
-        <label class="choice attachment">
+        <label class="choice">
           <input type="checkbox" name="m:file:{@name}" value="{@value}" checked="checked"/>
-          <span>Send <xsl:value-of select="file/name"/><xsl:apply-templates select="file/size" mode="form"/></span>
+          <span class="verbatim">Send <xsl:value-of select="file/name"/><xsl:apply-templates select="file/size" mode="form"/></span>
         </label>
       </xsl:when>
       <xsl:when test="file"><p><xsl:apply-templates select="." mode="value"/></p></xsl:when>

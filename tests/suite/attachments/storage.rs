@@ -79,6 +79,18 @@ fn unused_uploads_are_limited_for_each_agent(setup: Setup) {
     upload_for_start(&ada, "abcde").expect(201);
 }
 
+#[test]
+fn anonymous_callers_share_one_allowance_and_their_uploads_go_sooner() {
+    let script = "process Claim(in receipt : file) startedBy anyone { activity Assess(in receipt) by role Expert; }";
+    let server = app(Setup::SQLITE).workflow(script).set("limits.unused_uploads", "10B").serve();
+    upload_for_start(&server.anonymous(), "123456").expect(201);
+    upload_for_start(&server.anonymous(), "abcde").problem(413, "too-large");
+    upload_for_start(&server.client("ada"), "abcde").expect(201);
+    let hours =
+        "select round((expires_at / 1000.0 - unixepoch()) / 3600) = iif(uploader = 'ada', 24, 1) from mediator_files";
+    assert_eq!(server.app().repository().rows(hours), ["1", "1"]);
+}
+
 /// Without receipts the commit waits for an admin, and may do so for longer than any upload is kept.
 fn a_file_outlasts_a_crash_in_the_commit_that_takes_it(setup: Setup) {
     let script = "process Claim(in receipt : file) startedBy role Clerk {

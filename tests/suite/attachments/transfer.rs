@@ -99,7 +99,8 @@ fn bad_uploads_are_told_what_is_wrong() {
 fn answer_to_unfinished(server: &Server, framing: &str, body: &str) -> String {
     let mut stream = server.connect();
     let head = format!("POST /files?wftype=Claim&name=a HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {}", token("ada"));
-    write!(stream, "{head}\r\n{framing}\r\n\r\n{body}").unwrap();
+    // The server may answer and hang up first.
+    write!(stream, "{head}\r\n{framing}\r\n\r\n{body}").ok();
     BufReader::new(stream).lines().next().unwrap().unwrap()
 }
 
@@ -107,7 +108,7 @@ fn answer_to_unfinished(server: &Server, framing: &str, body: &str) -> String {
 fn a_file_that_is_too_large_or_stalls_is_refused_before_its_end_and_leaves_nothing() {
     let server = app(Setup::SQLITE).set("limits.file", "300KB").serve();
     assert!(answer_to_unfinished(&server, "Content-Length: 307201", "").contains("413"));
-    let chunk = format!("{:x}\r\n{}", 400 << 10, "x".repeat(307_201));
+    let chunk = format!("{:x}\r\n{}", 500 << 10, "x".repeat(400 << 10));
     assert!(answer_to_unfinished(&server, "Transfer-Encoding: chunked", &chunk).contains("413"));
     await_stored(&server, 0, 0);
     upload_for_start(&server.client("ada"), &"x".repeat(307_200)).expect(201);
