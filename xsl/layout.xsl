@@ -53,6 +53,9 @@
   </xsl:template>
 
   <xsl:template match="screen" mode="navigation">
+    <!-- For an admin, the screens of an instance belong to the console. -->
+    <xsl:variable name="in-console" select="@admin and (starts-with(@path, '/console') or starts-with(@path, '/incidents')
+        or starts-with(@path, '/workflows/') and contains(substring-after(@path, '/workflows/'), '/'))"/>
     <xsl:call-template name="tab">
       <xsl:with-param name="href" select="'/worklist'"/>
       <xsl:with-param name="label" select="'Worklist'"/>
@@ -61,13 +64,13 @@
     <xsl:call-template name="tab">
       <xsl:with-param name="href" select="'/workflows'"/>
       <xsl:with-param name="label" select="'Workflows'"/>
-      <xsl:with-param name="current" select="starts-with(@path, '/workflows')"/>
+      <xsl:with-param name="current" select="starts-with(@path, '/workflows') and not($in-console)"/>
     </xsl:call-template>
     <xsl:if test="@admin">
       <xsl:call-template name="tab">
         <xsl:with-param name="href" select="'/console'"/>
         <xsl:with-param name="label" select="'Console'"/>
-        <xsl:with-param name="current" select="starts-with(@path, '/console') or starts-with(@path, '/incidents')"/>
+        <xsl:with-param name="current" select="$in-console"/>
       </xsl:call-template>
     </xsl:if>
   </xsl:template>

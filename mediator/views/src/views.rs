@@ -34,11 +34,12 @@ impl Views {
         format!("{OVERRIDES}{view}.xsl")
     }
 
-    /// Compiles every view, since one override may break any of them.
+    /// Compiles every view, since one override may break any of them. None is kept, as most may never be used.
     pub fn check(&self, problems: &mut Vec<Diagnostic>) {
         for name in view_names() {
             let location = self.locate(&format!("{OVERRIDES}{name}")).expect("a built-in name is a plain path");
-            problems.extend(self.compile(&location).map_or_else(|errors| errors, |view| view.warnings().to_vec()));
+            let compiled = Stylesheet::compile(&location, self.files.clone());
+            problems.extend(compiled.map_or_else(|errors| errors, |view| view.warnings().to_vec()));
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod layout;
 mod negotiation;
+mod new_app;
 mod overrides;
 
 use mediator_tests::{Client, Reply};
