@@ -82,7 +82,10 @@ fn guesses_are_throttled_even_at_once_and_under_made_up_addresses() {
     // Her own browser is not shut out, and gains nothing under another name.
     attempt(&familiar, "ada", &password("ada")).expect(303);
     attempt(&familiar, "nobody", "a guess").expect(429);
-    assert_eq!(who(&server.signed_in("bob")), "bob");
+
+    // A familiar browser has a stranger's turns as well, and no more.
+    let bob = server.signed_in("bob");
+    assert_eq!([(); 11].map(|()| attempt(&bob, "bob", "a guess").status)[9..], [422, 429]);
 }
 
 #[test]

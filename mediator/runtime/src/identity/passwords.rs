@@ -23,8 +23,12 @@ impl Runtime {
         let PasswordAttempt { name, password, address, familiar_mark } = attempt;
         let familiar_as = familiar_mark.and_then(|mark| unseal(&self.seal_secret, FAMILIAR, mark));
         let is_familiar = familiar_as.as_deref() == Some(name.as_bytes());
-        let guesser = if is_familiar { Guesser::Familiar { name } } else { Guesser::Stranger { name, address } };
-        self.gate.throttle.admit(guesser).map_err(SignInFailure::TooManyAttempts)?;
+        // Somebody who knew an earlier password has a familiar browser too, and may have used up its turns.
+        let mut guesser = Guesser::Familiar { name };
+        if !is_familiar || self.gate.throttle.admit(guesser).is_err() {
+            guesser = Guesser::Stranger { name, address };
+            self.gate.throttle.admit(guesser).map_err(SignInFailure::TooManyAttempts)?;
+        }
         let proof = self.check_password(name, password).await;
         if let Err(SignInFailure::WrongNameOrPassword) = proof {
             // An unknown name may be a password that was typed into the wrong field.
