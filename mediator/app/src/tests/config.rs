@@ -199,7 +199,7 @@ fn neither_messages_nor_excerpts_show_a_secret() {
         "[agents.a]\ntoken =\n\"hunter2\"",
         "[agents.a]\nroles = 1 token = \"hunter2\"",
         "[agents.a]\nroles = 1 # was hunter2",
-        "[agents.a] # hunter2",
+        "[sources.a] # hunter2",
         "[agents]\na = \"hunter2\"",
         "[repository]\nurl = \"mysql://u:hunter2@db\"",
         "[sources.a]\nplugin = \"sqlite\"\nkey = \"hunter2\"",
