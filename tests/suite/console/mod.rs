@@ -2,6 +2,7 @@
 
 mod access;
 mod copies;
+mod diagrams;
 mod in_browser;
 mod instances;
 mod operations;

@@ -29,14 +29,23 @@ async fn everything_survives_a_restart(database: &Database) {
 }
 
 async fn format_1_gains_keys_and_keeps_the_rest(database: &Database) {
-    let repository = database.open().await;
-    create(&repository, "a", change(1)).await;
-    let before = (repository.id().to_owned(), stored(&repository, "a").await);
-    drop(repository);
-    database.execute("DROP TABLE mediator_keys; UPDATE mediator_repository SET format = 1").await;
+    let (tables, bytes) = match database {
+        Database::Sqlite(_) => {
+            std::fs::create_dir(database.file().parent().unwrap()).unwrap();
+            (include_str!("../../migrations/sqlite/0001_initial.sql"), "blob")
+        }
+        Database::Postgres(_) => (include_str!("../../migrations/postgres/0001_initial.sql"), "bytea"),
+    };
+    let rows = format!(
+        "INSERT INTO mediator_repository VALUES ('old', 1);
+         INSERT INTO mediator_instances (wftype, wfid, definition, revision, status, state)
+         VALUES ('Order', 'a', 'v1', 7, 'running', CAST('kept' AS {bytes}));"
+    );
+    database.execute(&format!("{tables}{rows}")).await;
 
     let repository = database.open().await;
-    assert_eq!((repository.id().to_owned(), stored(&repository, "a").await), before);
+    let instance = stored(&repository, "a").await;
+    assert_eq!((repository.id(), instance.revision, &instance.state[..]), ("old", 7, &b"kept"[..]));
     let key = repository.key("one").await.unwrap();
     assert_eq!(key.len(), 32);
     assert_ne!(repository.key("another").await.unwrap(), key);
