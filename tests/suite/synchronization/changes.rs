@@ -86,3 +86,30 @@ fn a_loop_leaves_a_bounded_history() {
     assert_eq!(tested.count("event/change"), 1_000);
     assert!(tested.count("event[@truncated = 'true']") > 0);
 }
+
+#[test]
+fn replaying_the_changes_of_random_edits_gives_the_document() {
+    const PATHS: [&str; 5] = ["d/a", "d/b", "d/@n", "d/g/x", "d/g/y"];
+    let mut random = fastrand::Rng::with_seed(driver::seed());
+    let mut statement = || {
+        let (path, value) = (PATHS[random.usize(..PATHS.len())], random.u8(..3));
+        match random.u8(..6) {
+            0 => format!("remove ${path};"),
+            1 => "if $d/a = 1 { wait 1ms; }".to_owned(),
+            _ => format!("set ${path} = {value};"),
+        }
+    };
+    let body: String = (0..200).map(|_| statement()).collect();
+    let server = driver::app(Setup::SQLITE).workflow(&format!("process P(in d : any) {{ {body} }}")).serve();
+    let instance = Instance::start_with(&server, "P", &document("<d><a>0</a><g><x>0</x><kept>0</kept></g></d>"));
+    let (end, history) = (instance.completed(), instance.history());
+
+    let mut values = std::collections::BTreeMap::new();
+    for n in 1..=history.count("event/change") {
+        let part = |name| history.find(&format!("(event/change)[{n}]/@{name}"));
+        assert_eq!(values.insert(part("path").unwrap(), part("after")).flatten(), part("before"), "change {n}");
+    }
+    for path in PATHS {
+        assert_eq!(values.remove(path).flatten(), end.find(&format!("business-data/{path}")), "{path}");
+    }
+}
