@@ -3,6 +3,8 @@
 <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
   <xsl:import href="layout.xsl"/>
 
+  <xsl:variable name="in-console" select="boolean(/screen/@admin)"/>
+
   <xsl:template match="screen" mode="head">
     <xsl:call-template name="stylesheet"><xsl:with-param name="name" select="'console.css'"/></xsl:call-template>
     <xsl:if test="diagram | instance/diagram">
@@ -56,6 +58,13 @@
     <xsl:call-template name="exact-time"><xsl:with-param name="at" select="string()"/></xsl:call-template>
   </xsl:template>
 
+  <!-- A message may quote data of any length. -->
+  <xsl:template match="message | @failure | @cause">
+    <xsl:call-template name="sentence">
+      <xsl:with-param name="text" select="concat(substring(., 1, 1000), substring('…', 1, string-length() - 1000))"/>
+    </xsl:call-template>
+  </xsl:template>
+
   <xsl:template match="@state">
     <xsl:call-template name="state"><xsl:with-param name="state" select="."/></xsl:call-template>
   </xsl:template>
@@ -96,7 +105,7 @@
         <tbody>
           <xsl:for-each select="change">
             <tr>
-              <th scope="row" class="mono"><xsl:value-of select="@path"/></th>
+              <th scope="row" class="mono"><xsl:apply-templates select="@path"/></th>
               <xsl:if test="$had-values">
                 <td><xsl:call-template name="value"><xsl:with-param name="of" select="@before"/></xsl:call-template></td>
               </xsl:if>
@@ -107,6 +116,17 @@
       </table>
     </xsl:if>
     <xsl:if test="@truncated"><p class="muted small">There were more changes than can be listed.</p></xsl:if>
+  </xsl:template>
+
+  <!-- A line may break after each slash. -->
+  <xsl:template match="@path" name="path">
+    <xsl:param name="rest" select="."/>
+    <xsl:value-of select="substring-before(concat($rest, '/'), '/')"/>
+    <xsl:if test="contains($rest, '/')">
+      <xsl:text>/</xsl:text>
+      <wbr/>
+      <xsl:call-template name="path"><xsl:with-param name="rest" select="substring-after($rest, '/')"/></xsl:call-template>
+    </xsl:if>
   </xsl:template>
 
   <xsl:template name="value">

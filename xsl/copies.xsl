@@ -56,7 +56,7 @@
       <dd>
         <xsl:choose>
           <xsl:when test="@direct">Direct access</xsl:when>
-          <xsl:otherwise><code><xsl:value-of select="@refresh"/></code><xsl:text> </xsl:text><code><xsl:value-of select="@push"/></code></xsl:otherwise>
+          <xsl:otherwise><code><xsl:value-of select="@refresh"/></code>, <code><xsl:value-of select="@push"/></code></xsl:otherwise>
         </xsl:choose>
       </dd>
       <dt>On conflict</dt>
@@ -93,7 +93,7 @@
         <xsl:when test="@state = 'gone'"><p class="muted">The collection no longer has a row with this key.</p></xsl:when>
         <xsl:when test="@state = 'not-created'"><p class="muted">There is none until the copy is first pushed.</p></xsl:when>
         <xsl:when test="@state = 'unreadable'">
-          <p class="muted">It could not be read: <xsl:value-of select="@cause"/>.</p>
+          <p class="muted">It could not be read. <xsl:apply-templates select="@cause"/></p>
         </xsl:when>
       </xsl:choose>
       <xsl:call-template name="differences">

@@ -3,7 +3,7 @@
 <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
   <xsl:import href="console-layout.xsl"/>
 
-  <xsl:template match="screen" mode="lead">Each was asked as this page loaded.</xsl:template>
+  <xsl:template match="screen" mode="lead">Whether the repository and the sources answer right now.</xsl:template>
 
   <xsl:template match="screen" mode="actions">
     <a class="button" href="/console/health">
@@ -34,7 +34,7 @@
       <td data-label="State">
         <xsl:choose>
           <xsl:when test="@failure">
-            <div><span class="badge danger">Failing</span><span class="sub">Cause: <xsl:value-of select="@failure"/></span></div>
+            <div><span class="badge danger">Failing</span><span class="sub"><xsl:apply-templates select="@failure"/></span></div>
           </xsl:when>
           <xsl:otherwise><span class="badge success">Answering</span></xsl:otherwise>
         </xsl:choose>

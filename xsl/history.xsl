@@ -12,12 +12,14 @@
   <xsl:template match="event">
     <li>
       <xsl:attribute name="class"><xsl:apply-templates select="@kind" mode="tone"/></xsl:attribute>
-      <p><xsl:apply-templates select="." mode="sentence"/></p>
-      <xsl:if test="message"><p class="value"><xsl:value-of select="message"/></p></xsl:if>
-      <p class="muted small">
-        <xsl:apply-templates select="@at" mode="exact"/>
-        <xsl:if test="@place"> · <xsl:value-of select="@place"/></xsl:if>
-      </p>
+      <div class="spread">
+        <p><xsl:apply-templates select="." mode="sentence"/></p>
+        <p class="muted small">
+          <xsl:if test="@place"><xsl:value-of select="@place"/> · </xsl:if>
+          <xsl:apply-templates select="@at" mode="exact"/>
+        </p>
+      </div>
+      <xsl:if test="message"><p class="value"><xsl:apply-templates select="message"/></p></xsl:if>
       <!-- What was sent without changing anything, and all that a history from before format 3 has. -->
       <xsl:for-each select="variable[not(@name = ../change/@path)]">
         <p class="small">
@@ -69,7 +71,7 @@
     <xsl:variable name="document"><code><xsl:value-of select="document/@name"/></code></xsl:variable>
     <xsl:variable name="exception"><strong><xsl:value-of select="@exception"/></strong></xsl:variable>
     <xsl:choose>
-      <xsl:when test="@kind = 'activity-opened'"><xsl:copy-of select="$activity"/> became ready to be done</xsl:when>
+      <xsl:when test="@kind = 'activity-opened'"><xsl:copy-of select="$activity"/> was opened</xsl:when>
       <xsl:when test="@kind = 'activity-withdrawn'"><xsl:copy-of select="$activity"/> was withdrawn</xsl:when>
       <xsl:when test="@kind = 'released'">The claim on <xsl:copy-of select="$activity"/> lapsed</xsl:when>
       <xsl:when test="@kind = 'decided'">

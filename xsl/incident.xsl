@@ -11,7 +11,7 @@
       <h2><xsl:value-of select="incident/@exception"/></h2>
       <dl class="facts">
         <dt>Cause</dt>
-        <dd class="value"><xsl:value-of select="incident/message"/></dd>
+        <dd class="value"><xsl:apply-templates select="incident/message"/></dd>
         <dt>Instance</dt>
         <dd><a href="{instance/@href}"><xsl:value-of select="concat(instance/@label, ' ', instance/@wfid)"/></a></dd>
         <dt>Raised</dt>
@@ -83,6 +83,9 @@
 
   <xsl:template match="incident" mode="repairs">
     <p>Remove the cause, and then run the failed statement again.</p>
+    <xsl:if test="@exception = 'PushConflict'">
+      <p>A retry makes the same push. <a href="{../instance/@href}/copies">See how the copy differs from its original.</a></p>
+    </xsl:if>
     <div class="actions">
       <xsl:call-template name="repair"><xsl:with-param name="class" select="'primary'"/></xsl:call-template>
       <a class="button" href="{../instance/@href}/cancel">Cancel workflow…</a>

@@ -46,7 +46,7 @@
       <xsl:call-template name="notice">
         <xsl:with-param name="kind" select="'danger'"/>
         <xsl:with-param name="text">
-          <a href="{@href}"><xsl:value-of select="@exception"/></a>: <xsl:value-of select="message"/>
+          <a href="{@href}"><xsl:value-of select="@exception"/></a>: <xsl:apply-templates select="message"/>
         </xsl:with-param>
       </xsl:call-template>
     </xsl:for-each>
@@ -132,20 +132,20 @@
 
   <xsl:template match="diagram" mode="card">
     <section class="card">
-      <h2>
-        <xsl:choose>
-          <xsl:when test="position() = 1">Path</xsl:when>
-          <xsl:otherwise>Called: <xsl:value-of select="@label"/></xsl:otherwise>
-        </xsl:choose>
-      </h2>
+      <xsl:choose>
+        <xsl:when test="position() = 1">
+          <header class="card-header">
+            <h2>Progress</h2>
+            <ul class="legend">
+              <li class="taken">Path taken</li>
+              <li class="current">Here now</li>
+              <li class="failed">Incident</li>
+            </ul>
+          </header>
+        </xsl:when>
+        <xsl:otherwise><h2>Called: <xsl:value-of select="@label"/></h2></xsl:otherwise>
+      </xsl:choose>
       <xsl:apply-templates select="."/>
-      <xsl:if test="position() = 1">
-        <ul class="legend">
-          <li class="taken">Path taken</li>
-          <li class="current">Here now</li>
-          <li class="failed">Incident</li>
-        </ul>
-      </xsl:if>
     </section>
   </xsl:template>
 

@@ -12,6 +12,8 @@
   <xsl:variable name="site-logo" select="concat('/assets/icon.svg?v=', /screen/@assets)"/>
   <xsl:variable name="site-css" select="''"/>
 
+  <xsl:variable name="in-console" select="false()"/>
+
   <xsl:template match="/">
     <html lang="en">
       <head>

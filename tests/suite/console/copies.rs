@@ -30,7 +30,7 @@ fn a_copy_is_compared_without_being_touched(setup: Setup) {
         assert_eq!(history(), before);
         screen
     };
-    let facts = "Collection customers in db Key 1 Policies refreshOnDemand pushOnDemand On conflict overwrite";
+    let facts = "Collection customers in db Key 1 Policies refreshOnDemand , pushOnDemand On conflict overwrite";
     assert_says(&copies(), &["Customer Same as original", facts, "UTC Last push none recorded"]);
 
     manager.complete(REVIEW, &Message::new().document("<customer><city>Bergen</city></customer>")).expect(200);

@@ -14,7 +14,7 @@ use crate::refunds::{INSTANCE, PAY, REVIEW, app, approval, change, changing_noth
 
 /// A screen's text, with one space wherever there was markup or white space.
 pub fn words(screen: &Reply) -> String {
-    let main = screen.body.split_once("<main").expect("a screen").1;
+    let main = screen.body.split_once("<main").expect("a screen").1.replace("<wbr>", "");
     let texts = main.split('<').filter_map(|piece| Some(piece.split_once('>')?.1));
     texts.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
 }

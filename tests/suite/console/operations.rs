@@ -11,8 +11,8 @@ fn an_incident_shows_its_place_and_is_retried(setup: Setup) {
     let admin = server.signed_in("admin");
     assert_says(&read(&admin, "/incidents"), &["No open incidents"]);
     server.client("clerk").start("Refund", "r-1", &claim(99)).expect(201);
-    assert_says(&read(&admin, "/incidents"), &["MissingOriginal the collection", "Refund r-1"]);
-    assert_says(&read(&admin, INSTANCE), &["MissingOriginal : the collection"]);
+    assert_says(&read(&admin, "/incidents"), &["MissingOriginal The collection", "Refund r-1"]);
+    assert_says(&read(&admin, INSTANCE), &["MissingOriginal : The collection"]);
     let to_starter = read(&server.signed_in("clerk"), INSTANCE);
     assert!(to_starter.contains("A step has failed") && !to_starter.contains("collection"), "{to_starter}");
 
@@ -53,9 +53,9 @@ fn each_source_is_asked(setup: Setup) {
         &words(&screen),
         &[
             "Repository Instances, worklists and histories Answering",
-            "absent Source Failing Cause: its file does not exist",
+            "absent Source Failing Its file does not exist",
             "db Source of customers Answering",
-            "silent Source Failing Cause: it gave no answer within 3s",
+            "silent Source Failing It gave no answer within 3s",
         ],
     );
     assert!(!screen.body.contains("secret") && !screen.body.contains("127.0.0.1"));

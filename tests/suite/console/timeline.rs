@@ -16,7 +16,7 @@ fn the_timeline_tells_who_changed_what() {
         "The script changed data",
         "desk north",
         "The copy customer was pulled from its source",
-        "Review became ready to be done",
+        "Review was opened",
         "manager claimed Review",
         "manager completed Review",
         "Field Before After approved none true customer/city Oslo Bergen customer/phone 555 01 empty",
