@@ -9,6 +9,7 @@ use crate::fields::same_text;
 
 const MAX_DIFFERENCES: usize = 100;
 const MAX_CHARACTERS: usize = 200;
+const MAX_NAME_CHARACTERS: usize = 100;
 
 /// How much of what two long values have in common stays in front of the place where they part.
 const CONTEXT_CHARACTERS: usize = 20;
@@ -78,7 +79,12 @@ impl Differences {
             .map(|side| side.into_iter().flat_map(|e| &e.attributes).map(|a| (&*a.name.local, &*a.value)));
         for (name, [old, new]) in by_name(attributes) {
             let shape = shape.and_then(|shape| shape.attribute(name)).map(|field| field.shape);
-            self.add_value(&format!("{path}/@{name}"), old.first().copied(), new.first().copied(), shape.as_ref());
+            self.add_value(
+                &format!("{path}/@{name:.MAX_NAME_CHARACTERS$}"),
+                old.first().copied(),
+                new.first().copied(),
+                shape.as_ref(),
+            );
         }
         let children =
             [before, after].map(|side| side.into_iter().flat_map(Element::elements).map(|e| (&*e.name.local, e)));
@@ -134,7 +140,9 @@ pub fn child_path(
 ) -> (String, Option<Shape>) {
     let field = parent.and_then(|parent| parent.field(name));
     let repeats = count > 1 || field.as_ref().is_some_and(|field| field.repeats);
-    let path = if repeats { format!("{path}/{name}[{position}]") } else { format!("{path}/{name}") };
+    // Each path below it repeats the name, which without a schema may be of any length.
+    let path = format!("{path}/{name:.MAX_NAME_CHARACTERS$}");
+    let path = if repeats { format!("{path}[{position}]") } else { path };
     (path, field.map(|field| field.shape))
 }
 
@@ -219,6 +227,9 @@ mod tests {
     fn a_huge_change_is_cut_short() {
         let differences = between("<d/>", &format!("<d>{}</d>", "<r>1</r>".repeat(10_000)));
         assert_eq!((differences.list.len(), differences.truncated), (MAX_DIFFERENCES, true));
+
+        let differences = between("<d/>", &format!("<d><{}/></d>", "n".repeat(10_000)));
+        assert_eq!(listed(&differences), [format!("d/{} ->", "n".repeat(MAX_NAME_CHARACTERS))]);
 
         let text = |middle| format!("<d>{0}{middle}{0}</d>", "é".repeat(5_000));
         let shown = |middle| format!("…{}{middle}{}…", "é".repeat(20), "é".repeat(179));

@@ -45,6 +45,8 @@ fn starter_and_performer_see_the_progress_and_no_data() {
     assert!(!read(&performer, INSTANCE).contains("Cancel"));
     assert!(read(&starter, INSTANCE).ends_with("Waiting for Review"));
     assert!(read(&performer, INSTANCE).ends_with("Waiting for Review Open"));
+    server.client("manager").post(&format!("{REVIEW}/claim"), "");
+    assert!(read(&server.signed_in("other_manager"), INSTANCE).ends_with("Waiting for Review"));
     for screen in [&starter, &performer].map(|client| client.get(INSTANCE)) {
         for secret in ["Oslo", "75.50", "north", "approved", "Manager", "diagram", "Suspend"] {
             assert!(!screen.body.contains(secret), "`{secret}` in {}", screen.body);

@@ -48,7 +48,7 @@ pub struct Inspection {
 pub struct InspectedActivity {
     pub name: String,
     pub pid: i64,
-    /// The viewer may perform it.
+    /// The viewer may perform it, and nobody else has claimed it.
     pub is_mine: bool,
     /// For admins.
     pub assignment: Option<Assignment>,
@@ -106,7 +106,7 @@ impl Runtime {
         let activity = |open: OpenActivity| InspectedActivity {
             name: open.name().to_owned(),
             pid: open.pid(),
-            is_mine: open.is_for(&agent.name, &agent.roles),
+            is_mine: open.is_for(&agent.name, &agent.roles) && open.holder().is_none_or(|holder| holder == agent.name),
             assignment: agent.is_admin().then(|| self.assignment(open)),
         };
         let mut inspection = Inspection {
