@@ -1,6 +1,6 @@
 //! Signing in at an OpenID provider.
 
-use mediator_tests::{Client, Reply, Setup, on_each_database, shell};
+use mediator_tests::{Client, Message, Reply, Setup, eventually, on_each_database, shell};
 use serde_json::json;
 
 use super::provider::Provider;
@@ -152,4 +152,26 @@ fn check_knows_mapped_roles_and_refuses_unsafe_settings() {
         assert_holds(&report, message);
         assert!(!report.contains("a secret"), "{report}");
     }
+}
+
+#[test]
+fn a_persons_claims_last_as_long_as_their_sign_in() {
+    let provider = Provider::started();
+    let script = "process Task() { activity Do() by role Clerk; }";
+    let server = provider.serving(app(Setup::SQLITE)).file("workflows/task.wdlx", script).serve();
+    let [_stays, leaves] = ["u1", "u2"].map(|subject| {
+        provider.set_user(subject, json!({"groups": ["office"]}));
+        let browser = server.visitor();
+        sign_in(&browser, &provider, subject).expect(303);
+        let activity = server.admin().start("Task", subject, &Message::new()).expect(201).href("Do");
+        browser.post_form(&format!("{activity}/claim"), &[]).expect(303);
+        browser
+    });
+    leaves.post_form("/sign-out", &[]).expect(303);
+    // Claims are reviewed at the start, in the order of their holders' names.
+    server.restart();
+    let is_released =
+        |wfid| server.admin().get(&format!("/workflows/Task/{wfid}/history")).count("*[@kind = 'released']") == 1;
+    eventually("the claim to end", || is_released("u2").then_some(()));
+    assert!(!is_released("u1"));
 }

@@ -210,5 +210,5 @@ fn a_change_survives_serialization() {
         incidents: vec![raised(0, "m")],
         ..change(1)
     };
-    assert_eq!(rmp_serde::from_slice::<Change>(&rmp_serde::to_vec(&change).unwrap()).unwrap(), change);
+    assert_eq!(rmp_serde::from_slice::<Change>(&rmp_serde::to_vec_named(&change).unwrap()).unwrap(), change);
 }
