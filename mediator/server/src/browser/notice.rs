@@ -12,7 +12,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use crate::http::Outcome;
 
 const NAME: &str = "mediator-notice";
-const KINDS: [&str; 3] = ["success", "info", "warning"];
+const KINDS: [&str; 2] = ["success", "warning"];
 
 /// Encoded, this many characters still fit into a cookie.
 const MAX_CHARACTERS: usize = 300;
@@ -25,10 +25,6 @@ pub struct Notice {
 impl Notice {
     pub fn success(text: impl Into<String>) -> Self {
         Self { kind: "success", text: text.into() }
-    }
-
-    pub fn info(text: impl Into<String>) -> Self {
-        Self { kind: "info", text: text.into() }
     }
 
     pub fn warning(text: impl Into<String>) -> Self {
