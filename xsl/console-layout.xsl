@@ -23,6 +23,10 @@
         <xsl:with-param name="label" select="'Processes'"/>
       </xsl:call-template>
       <xsl:call-template name="tab-to">
+        <xsl:with-param name="href" select="'/guests'"/>
+        <xsl:with-param name="label" select="'Guests'"/>
+      </xsl:call-template>
+      <xsl:call-template name="tab-to">
         <xsl:with-param name="href" select="'/incidents'"/>
         <xsl:with-param name="label" select="'Incidents'"/>
       </xsl:call-template>

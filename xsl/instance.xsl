@@ -2,6 +2,7 @@
 <!-- An instance. Only an admin's screen has diagrams, scopes, incidents and who may perform an activity. -->
 <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
   <xsl:import href="instance-layout.xsl"/>
+  <xsl:include href="guest-link.xsl"/>
 
   <xsl:template match="screen" mode="head">
     <xsl:apply-imports/>
@@ -103,6 +104,7 @@
         <xsl:if test="who"><p class="muted small"><xsl:apply-templates select="." mode="assignment"/></p></xsl:if>
       </div>
       <div class="cluster"><xsl:apply-templates select="self::*[../@state = 'running']" mode="actions"/></div>
+      <xsl:apply-templates select="self::*[@link]" mode="guest-link"/>
     </li>
   </xsl:template>
 

@@ -56,7 +56,7 @@
 
   <xsl:template match="screen" mode="navigation">
     <!-- For an admin, the screens of an instance belong to the console. -->
-    <xsl:variable name="in-console" select="@admin and (starts-with(@path, '/console') or starts-with(@path, '/incidents')
+    <xsl:variable name="in-console" select="@admin and (starts-with(@path, '/console') or starts-with(@path, '/incidents') or @path = '/guests'
         or starts-with(@path, '/workflows/') and contains(substring-after(@path, '/workflows/'), '/'))"/>
     <xsl:call-template name="tab">
       <xsl:with-param name="href" select="'/worklist'"/>

@@ -25,8 +25,8 @@ use mediator_views::Views;
 
 pub use agents::{Agent, Agents};
 pub use config::{
-    CONFIG_FILE, CollectionSettings, Config, Limits, ProviderSettings, ServerSettings, SignInSettings, is_plain_name,
-    parse_duration,
+    CONFIG_FILE, CollectionSettings, Config, GuestSettings, Limits, ProviderSettings, ServerSettings, SignInSettings,
+    is_plain_name, parse_duration,
 };
 pub use excerpt::Excerpts;
 pub use files::is_hidden;

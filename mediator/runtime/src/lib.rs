@@ -11,6 +11,7 @@ mod commit;
 mod error;
 mod files;
 mod identity;
+mod link;
 mod message;
 mod reload;
 mod scheduler;
@@ -33,6 +34,7 @@ pub use commands::{
     Submission, Workflow, may_start, new_wfid, run_page,
 };
 pub use commands::{Assignment, Comparison, Few, Health, InspectedActivity, Inspection, Internals, Original, Probe};
+pub use commands::{GuestLink, GuestPass, Standing};
 pub use error::{Code, Error, FieldConflicts};
 pub use files::{Destination, Download, FileDocument, Upload, UploadPermit};
 pub use identity::{Accounts, Departure, PasswordAttempt, Return, SignInFailure, SignedIn, TokenSummary};
@@ -50,6 +52,7 @@ pub struct Runtime {
     config: Config,
     seal_secret: Vec<u8>,
     gate: identity::Gate,
+    admission: commands::Admission,
     repository: Repository,
     sources: sources::Sources,
     /// The versions of the app that running instances started with.

@@ -9,6 +9,7 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use crate::cache::InstanceKey;
+use crate::commands::Admission;
 use crate::identity::Gate;
 use crate::sources::Sources;
 use crate::{Runtime, seal};
@@ -31,12 +32,14 @@ impl Runtime {
         let (cache, alarm, committing) = Default::default();
         let seal_secret = repository.key(seal::KEY_NAME).await.map_err(failed)?;
         let (config, app) = (app.config.clone(), Mutex::new(Arc::new(app)));
+        let admission = Admission::new(config.guests);
         let gate = Gate::new(&config);
         let runtime = Arc::new(Self {
             app,
             config,
             seal_secret,
             gate,
+            admission,
             repository,
             sources,
             definitions,

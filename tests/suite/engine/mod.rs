@@ -6,6 +6,7 @@ mod control;
 mod edits;
 mod exceptions;
 mod expressions;
+mod headings;
 mod incidents;
 mod outages;
 mod parallel;

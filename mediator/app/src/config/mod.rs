@@ -4,6 +4,7 @@
 //! value that is more than a name, since a secret may have been put under any key.
 
 mod agents;
+mod guests;
 mod section;
 mod server;
 mod sign_in;
@@ -21,6 +22,7 @@ use mediator_sources::SourceSettings;
 use toml::de::DeTable;
 
 use crate::{Agents, files};
+pub use guests::GuestSettings;
 use section::{Reader, Section};
 pub use server::ServerSettings;
 pub use sign_in::{ProviderSettings, SignInSettings};
@@ -44,6 +46,7 @@ pub struct Config {
     pub providers: BTreeMap<String, ProviderSettings>,
     pub sign_in: SignInSettings,
     pub server: ServerSettings,
+    pub guests: GuestSettings,
     pub limits: Limits,
     /// Prefixes of URLs, each with the folder that stands in for it.
     pub stylesheet_urls: Vec<(String, PathBuf)>,
@@ -124,6 +127,7 @@ fn read_sections(mut root: Section, folder: &Path) -> Config {
     let agents = agents::read(root.section("agents"));
     let providers = sign_in::read_providers(root.section("providers"), &agents);
     let (sign_in, server) = (sign_in::read(root.section("sign_in")), server::read(root.section("server")));
+    let guests = guests::read(root.section("guests"));
     let limits = read_limits(root.section("limits"));
     let stylesheet_urls = stylesheets::read(root.section("stylesheets"), folder);
     root.unsupported("programs", "remove it, and let an agent with a token perform those activities");
@@ -138,6 +142,7 @@ fn read_sections(mut root: Section, folder: &Path) -> Config {
         providers,
         sign_in,
         server,
+        guests,
         limits,
         stylesheet_urls,
     }
@@ -184,7 +189,7 @@ fn read_limits(mut section: Section) -> Limits {
 /// comment or a URL might give a secret away.
 pub(crate) fn holds_no_secret(line: &str) -> bool {
     const HARMLESS_KEYS: &str = "keep_receipts plugin pool_size timeout receipts names empty_is_null source table roles idle lifetime body answer_wait \
-         file unused_uploads keep_uploads source_retry slow_client transform_time transform_output";
+         file unused_uploads keep_uploads starts starts_per_address source_retry slow_client transform_time transform_output";
     let line = line.trim();
     match line.split_once('=') {
         Some((key, value)) => {

@@ -63,7 +63,6 @@ pub struct Assignment {
     /// The configured agents who may.
     pub candidates: Vec<String>,
     pub holder: Option<String>,
-    pub is_for_guest: bool,
 }
 
 pub struct Internals {
@@ -131,7 +130,6 @@ impl Runtime {
             except: open.declaration().except.clone(),
             candidates: candidates.map(|agent| agent.name.clone()).collect(),
             holder: open.holder().map(str::to_owned),
-            is_for_guest: open.guest().is_some(),
         }
     }
 

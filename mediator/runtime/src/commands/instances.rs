@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mediator_app::Agent;
-use mediator_engine::{Data, Event, Input, Instance, Status};
+use mediator_engine::{Data, Event, Holder, Input, Instance, Status};
 use mediator_repository::Incident;
 use tokio::time::timeout;
 
 use super::descriptions::startable;
-use super::{require_admin, until_uncontended};
+use super::{GuestLink, require_admin, until_uncontended};
 use crate::cache::{InstanceKey, Live};
 use crate::error::{Code, Error};
 use crate::message::Message;
@@ -30,10 +30,20 @@ pub struct Workflow {
     pub status: Status,
     /// The name and pid of each open activity.
     pub activities: Vec<(String, i64)>,
+    /// Of the guests' activities among these, as far as the agent may see them.
+    pub links: Vec<GuestLink>,
+    /// For a guest who started it, the token of the link that leads here.
+    pub home: Option<String>,
     pub incidents: Vec<Incident>,
     /// There are more activities or incidents than are listed.
     pub truncated: bool,
     pub data: Data,
+}
+
+impl Workflow {
+    pub fn link(&self, pid: i64) -> Option<&GuestLink> {
+        self.links.iter().find(|link| link.pid == pid)
+    }
 }
 
 /// The events of one step.
@@ -92,12 +102,17 @@ fn check_wfid(wfid: &str) -> Result<(), Error> {
 }
 
 /// To anyone else the instance does not exist.
-fn require_visible(key: &InstanceKey, instance: &Instance, agent: &Agent) -> Result<(), Error> {
+pub(super) fn require_visible(key: &InstanceKey, instance: &Instance, agent: &Agent) -> Result<(), Error> {
     let visible = agent.is_admin()
         || instance.starter() == agent.name
         || instance.has_performer(&agent.name)
         || instance.activities().any(|open| open.is_for(&agent.name, &agent.roles));
     if visible { Ok(()) } else { Err(no_instance(key)) }
+}
+
+/// Once a guest's link has been replaced, repeating the start must not fetch the new one.
+fn is_repeated(instance: &Instance, agent: &Agent, digest: &str) -> bool {
+    instance.was_started_with(&agent.name, digest) && instance.link_renewals(Holder::Starter) == 0
 }
 
 impl Runtime {
@@ -108,9 +123,14 @@ impl Runtime {
         wftype: &str,
         message: &Message,
     ) -> Result<(Workflow, bool), Error> {
-        let wfid = message.attribute("wfid").map_or_else(new_wfid, str::to_owned);
+        let digest = message.digest();
+        let wfid = match message.attribute("wfid") {
+            Some(sent) if agent.is_guest() => self.wfid_for_guest(sent, &digest)?,
+            Some(sent) => sent.to_owned(),
+            None => new_wfid(),
+        };
         check_wfid(&wfid)?;
-        let (key, digest) = (InstanceKey::new(wftype, wfid), message.digest());
+        let key = InstanceKey::new(wftype, wfid);
         let refusal = match self.new_instance(agent, &key, message, &digest).await {
             Ok((instance, files)) => match self.create(&key, instance, files).await? {
                 Some(turn) => return Ok((turn.answer(agent).await?, true)),
@@ -122,9 +142,7 @@ impl Runtime {
         };
         // A repeated start is answered even if the app has changed since and would now refuse it.
         match self.turn_even_if_held(&key).await {
-            Ok(turn) if turn.instance().was_started_with(&agent.name, &digest) => {
-                Ok((turn.answer(agent).await?, false))
-            }
+            Ok(turn) if is_repeated(turn.instance(), agent, &digest) => Ok((turn.answer(agent).await?, false)),
             Err(error) if error.code != Code::NotFound => Err(error),
             _ => Err(refusal),
         }
@@ -224,11 +242,16 @@ impl Runtime {
     ) -> Result<Workflow, Error> {
         let instance = &live.instance;
         let mut incidents = Vec::new();
-        if held || instance.has_incidents() {
+        if (held || instance.has_incidents()) && !agent.is_guest() {
             incidents = self.repository.incidents(Some(live.id), 0, MAX_LISTED as i64 + 1).await?;
         }
-        let open = instance.activities().take(MAX_LISTED + 1);
-        let mut activities: Vec<_> = open.map(|open| (open.name().to_owned(), open.pid())).collect();
+        let (mut activities, mut links) = (Vec::new(), Vec::new());
+        let open = instance.activities().map(|open| (open, self.guest_link(key, instance, &open, agent)));
+        // A guest learns nothing of other people's work.
+        for (open, link) in open.filter(|(_, link)| link.is_some() || !agent.is_guest()).take(MAX_LISTED + 1) {
+            activities.push((open.name().to_owned(), open.pid()));
+            links.extend(link);
+        }
         let truncated = activities.len().max(incidents.len()) > MAX_LISTED;
         activities.truncate(MAX_LISTED);
         incidents.truncate(MAX_LISTED);
@@ -237,7 +260,17 @@ impl Runtime {
             _ if instance.starter() == agent.name => instance.results(),
             _ => Data::default(),
         };
-        Ok(Workflow { key: key.clone(), status: instance.status(), activities, incidents, truncated, data })
+        let home = self.home_token(key, instance, agent);
+        Ok(Workflow {
+            key: key.clone(),
+            status: instance.status(),
+            activities,
+            links,
+            home,
+            incidents,
+            truncated,
+            data,
+        })
     }
 }
 

@@ -1,9 +1,11 @@
 //! What a binding can ask of the runtime. Each command decides for itself whether its caller may.
 
 mod activities;
+mod admission;
 mod claims;
 mod descriptions;
 mod forms;
+mod guests;
 mod health;
 mod incidents;
 mod inspection;
@@ -17,7 +19,9 @@ mod stored_answer;
 
 pub use activities::ActivityKey;
 pub(crate) use activities::finished;
+pub(crate) use admission::Admission;
 pub use descriptions::{ActivityDescription, StartDescription, may_start};
+pub use guests::{GuestLink, GuestPass, Standing};
 pub use health::{Health, Probe};
 pub use incidents::Repair;
 pub use inspection::{Assignment, Comparison, Few, InspectedActivity, Inspection, Internals, Original};

@@ -5,6 +5,7 @@ mod assets;
 mod console;
 mod fields;
 pub mod forms;
+mod guests;
 mod negotiation;
 mod notice;
 mod problem;
@@ -31,6 +32,7 @@ fn routes() -> Router<Arc<Runtime>> {
         started::routes(),
         forms::routes(),
         console::routes(),
+        guests::routes(),
         Router::new().route("/", get(async || see_other("/worklist", None))),
     ];
     features.into_iter().fold(Router::new(), Router::merge)

@@ -41,8 +41,10 @@ pub static SHOP: Bundle = bundle!(
         "pages/customer.xsql",
         "pages/products.xsql",
         "pages/stores.xsql",
+        "schemas/return.xsd",
         "schemas/shop.xsd",
         "workflows/order.wdlx",
+        "workflows/return.wdlx",
         "xsl/catalogue.xsl",
     ]
 );

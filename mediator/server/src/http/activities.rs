@@ -14,13 +14,16 @@ use super::{Outcome, Problem, Shared, detached, render, workflows};
 pub type ActivityPath = Path<(String, String, i64)>;
 
 pub async fn fetch(State(runtime): Shared, Caller(agent): Caller, Path((wftype, wfid, pid)): ActivityPath) -> Outcome {
-    let key = ActivityKey { instance: InstanceKey::new(wftype, wfid), pid };
-    let invocation = runtime.invocation(&agent, &key).await?;
+    invocation(&runtime, &agent, &ActivityKey { instance: InstanceKey::new(wftype, wfid), pid }).await
+}
+
+pub async fn invocation(runtime: &Arc<Runtime>, agent: &Agent, key: &ActivityKey) -> Outcome {
+    let invocation = runtime.invocation(agent, key).await?;
     let mut xml = render::document();
     xml.start("activity").attribute("name", &invocation.name);
     xml.attribute("wftype", &key.instance.wftype)
         .attribute("wfid", &key.instance.wfid)
-        .attribute("pid", pid.to_string());
+        .attribute("pid", key.pid.to_string());
     xml.attribute("version", &invocation.version);
     render::data(&mut xml, &invocation.data);
     Ok(render::response(render::finish(xml)))

@@ -7,6 +7,7 @@ pub mod cookies;
 pub mod cross_origin;
 mod detached;
 pub mod files;
+pub mod guests;
 pub mod incidents;
 pub mod multipart;
 pub mod pages;
@@ -72,6 +73,7 @@ fn router(runtime: Arc<Runtime>) -> Router {
         .route("/public/{*path}", any(public::serve))
         .merge(crate::browser::sign_in::routes())
         .merge(files::routes())
+        .merge(guests::routes())
         .method_not_allowed_fallback(async || Problem::method_not_allowed())
         .fallback(pages::serve)
         .with_state(runtime)

@@ -50,6 +50,11 @@ pub fn activity_href(wftype: &str, wfid: &str, pid: i64) -> String {
     format!("/activities/{}/{pid}", instance_path(wftype, wfid))
 }
 
+/// No page's name starts with `~`, so these addresses hide none.
+pub fn guest_href(token: &str) -> String {
+    format!("/guest/~{token}")
+}
+
 pub fn incident_href(id: i64) -> String {
     format!("/incidents/{id}")
 }

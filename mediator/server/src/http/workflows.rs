@@ -8,6 +8,7 @@ use mediator_engine::{Event, EventKind, Status};
 use mediator_runtime::{Control, HistoryEntry, InstanceKey, Message, Workflow};
 use mediator_xml::{Element, Writer};
 
+use super::guests::Starter;
 use super::request::{Caller, NoQuery, Paging, Path, Posted};
 use super::{Outcome, Shared, detached, render};
 
@@ -15,7 +16,7 @@ type InstancePath = Path<(String, String)>;
 
 pub async fn start(
     State(runtime): Shared,
-    Caller(agent): Caller,
+    Starter(agent): Starter,
     Path(wftype): Path<String>,
     _: NoQuery,
     posted: Posted,
@@ -23,7 +24,10 @@ pub async fn start(
     let message = Message::start(posted.xml()?.unwrap_or_else(|| Element::new("start")))?;
     let (workflow, is_new) = detached(async move { runtime.start_instance(&agent, &wftype, &message).await }).await?;
     let status = if is_new { StatusCode::CREATED } else { StatusCode::OK };
-    let location = render::workflow_href(&workflow.key.wftype, &workflow.key.wfid);
+    let location = match &workflow.home {
+        Some(token) => render::guest_href(token),
+        None => render::workflow_href(&workflow.key.wftype, &workflow.key.wfid),
+    };
     Ok((status, [(LOCATION, location)], response(&workflow)).into_response())
 }
 
@@ -69,8 +73,10 @@ pub fn response(workflow: &Workflow) -> Response {
     let mut xml = render::document();
     xml.start("workflow").attribute("wftype", wftype).attribute("wfid", wfid).attribute("state", state);
     render::optional(&mut xml, "truncated", workflow.truncated.then_some("true"));
+    render::optional(&mut xml, "link", workflow.home.as_deref().map(render::guest_href));
     for (name, pid) in &workflow.activities {
         xml.start("activity").attribute("name", name).attribute("pid", pid.to_string());
+        render::optional(&mut xml, "link", workflow.link(*pid).map(|link| render::guest_href(&link.token)));
         xml.attribute("href", render::activity_href(wftype, wfid, *pid)).end();
     }
     for incident in &workflow.incidents {

@@ -7,11 +7,12 @@ use axum::response::IntoResponse;
 use mediator_document::Version;
 use mediator_engine::Status;
 use mediator_forms::label;
-use mediator_runtime::{Assignment, Control, InspectedActivity, Inspection, InstanceKey, Internals};
+use mediator_runtime::{Assignment, Control, InspectedActivity, Inspection, InstanceKey, Internals, Workflow};
 use mediator_xml::Writer;
 
 use super::data::DataWriter;
 use super::{flag, processes};
+use crate::browser::guests::{Origin, write_link};
 use crate::browser::{Notice, Screen, see_other};
 use crate::http::request::Path;
 use crate::http::{Outcome, Shared, detached, incidents, render, workflows};
@@ -24,11 +25,12 @@ pub(super) type InstancePath = Path<(String, String)>;
 pub async fn show(
     State(runtime): Shared,
     screen: Screen,
+    origin: Origin,
     Path((wftype, wfid)): InstancePath,
     headers: HeaderMap,
 ) -> Outcome {
     let inspection = runtime.inspect(&screen.agent, &InstanceKey::new(wftype, wfid)).await?;
-    let instance = describe(&inspection, runtime.app().definition.version());
+    let instance = describe(&inspection, &origin, runtime.app().definition.version());
     // The page's script asks with this whether there is news. Being made of what the viewer sees, it tells no more.
     let stamp = format!("\"{}\"", Version::of(instance.as_bytes()));
     if headers.get(IF_NONE_MATCH).is_some_and(|known| *known == stamp) {
@@ -38,7 +40,7 @@ pub async fn show(
     screen.show("instance", &title(&inspection), content).await
 }
 
-fn describe(inspection: &Inspection, current_version: &str) -> String {
+fn describe(inspection: &Inspection, origin: &Origin, current_version: &str) -> String {
     let (Inspection { workflow, activities, internals, .. }, xml) = (inspection, &mut Writer::new());
     flag(start_instance(xml, inspection), "more-activities", activities.has_more);
     xml.attribute("incidents", workflow.incidents.len().to_string());
@@ -49,7 +51,7 @@ fn describe(inspection: &Inspection, current_version: &str) -> String {
     } else {
         DataWriter::new(xml).results(&workflow.data);
     }
-    activities.items.iter().for_each(|activity| write_activity(xml, &workflow.key, activity));
+    activities.items.iter().for_each(|activity| write_activity(xml, workflow, origin, activity));
     xml.finish()
 }
 
@@ -87,9 +89,11 @@ fn write_internals(xml: &mut Writer, key: &InstanceKey, internals: &Internals) {
     scopes.items.iter().for_each(|scope| data.scope(scope));
 }
 
-fn write_activity(xml: &mut Writer, key: &InstanceKey, activity: &InspectedActivity) {
+fn write_activity(xml: &mut Writer, workflow: &Workflow, origin: &Origin, activity: &InspectedActivity) {
+    let key = &workflow.key;
     xml.start("activity").attribute("label", label(&activity.name)).attribute("pid", activity.pid.to_string());
     xml.attribute("href", render::activity_href(&key.wftype, &key.wfid, activity.pid));
+    write_link(xml, origin, workflow.link(activity.pid).map(|link| link.token.as_str()));
     flag(xml, "mine", activity.is_mine);
     activity.assignment.iter().for_each(|assignment| write_assignment(xml, assignment));
     xml.end();
@@ -99,7 +103,6 @@ fn write_assignment(xml: &mut Writer, assignment: &Assignment) {
     render::optional(xml, "subject", assignment.subject.as_ref());
     render::optional(xml, "due", assignment.due.map(render::time));
     render::optional(xml, "holder", assignment.holder.as_ref());
-    flag(xml, "guest", assignment.is_for_guest);
     xml.attribute("candidates", assignment.candidates.len().to_string());
     processes::write_who(xml, &assignment.who);
     for activity in &assignment.except {
@@ -110,7 +113,12 @@ fn write_assignment(xml: &mut Writer, assignment: &Assignment) {
     }
 }
 
-pub async fn ask_to_cancel(State(runtime): Shared, screen: Screen, Path((wftype, wfid)): InstancePath) -> Outcome {
+pub async fn ask_to_cancel(
+    State(runtime): Shared,
+    screen: Screen,
+    origin: Origin,
+    Path((wftype, wfid)): InstancePath,
+) -> Outcome {
     let inspection = runtime.inspect(&screen.agent, &InstanceKey::new(&wftype, &wfid)).await?;
     if !can_cancel(&inspection) {
         return see_other(&render::workflow_href(&wftype, &wfid), None);

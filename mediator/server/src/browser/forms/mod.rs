@@ -19,9 +19,10 @@ use mediator_app::Agent;
 use mediator_forms::label;
 use mediator_runtime::{ActivityKey, InstanceKey, Runtime, Workflow};
 
-use super::{Notice, OpenScreen, Screen, see_other};
-use crate::http::request::Path;
-use crate::http::{Outcome, Shared, render};
+use super::{Notice, OpenScreen, Screen, guests, see_other};
+use crate::http::client::ClientAddress;
+use crate::http::request::{Caller, Path};
+use crate::http::{Outcome, Problem, Shared, render};
 
 /// Somebody at a form.
 pub struct Visit<'a> {
@@ -55,14 +56,26 @@ pub fn routes() -> Router<Arc<Runtime>> {
         .route("/activities/{wftype}/{wfid}/{pid}", get(activity_form).post(submit))
 }
 
-async fn start_form(State(runtime): Shared, screen: Screen, Path(wftype): Path<String>) -> Outcome {
+async fn start_form(State(runtime): Shared, screen: OpenScreen, Path(wftype): Path<String>) -> Outcome {
     let address = &render::start_href(&wftype);
-    Visit { runtime: &runtime, screen: &screen, agent: &screen.agent, address }.show_start(&wftype).await
+    let guest = || runtime.is_public(&wftype).then(Agent::guest_starter);
+    let agent = &screen.viewer.clone().or_else(guest).ok_or_else(Caller::missing)?;
+    Visit { runtime: &runtime, screen: &screen, agent, address }.show_start(&wftype).await
 }
 
-async fn start(State(runtime): Shared, screen: OpenScreen, Path(wftype): Path<String>, request: Request) -> Outcome {
+async fn start(
+    State(runtime): Shared,
+    screen: OpenScreen,
+    ClientAddress(client): ClientAddress,
+    Path(wftype): Path<String>,
+    request: Request,
+) -> Outcome {
     let address = &render::start_href(&wftype);
-    let Some(agent) = &screen.viewer else { return unsent::signed_out(&runtime, &screen, address, request).await };
+    let agent = &match &screen.viewer {
+        Some(agent) => agent.clone(),
+        None if runtime.is_public(&wftype) => runtime.admit_guest(client).map_err(Problem::too_many_requests)?,
+        None => return unsent::signed_out(&runtime, &screen, address, request).await,
+    };
     let visit = Visit { runtime: &runtime, screen: &screen, agent, address };
     visit.move_on(visit.post_start(&wftype, request).await?, "has started").await
 }
@@ -93,6 +106,9 @@ impl Visit<'_> {
             Sent::Again(response) => return Ok(response),
             Sent::Done(done) => done,
         };
+        if self.agent.is_guest() {
+            return guests::lead_on(&workflow, self.address);
+        }
         let (key, achieved) = (&workflow.key, format!("“{}” {achieved}.", label(&name)));
         // The form has taken effect, and a failure to look ahead must not suggest otherwise.
         match self.runtime.next_activity(self.agent, key).await.unwrap_or_default() {

@@ -22,6 +22,7 @@ use mime::Mime;
 
 pub use self::download::download;
 pub use self::form::{FormWithFiles, read_form, upload_field};
+use super::guests::Starter;
 use super::multipart::MultipartForm;
 use super::pages::form::fields;
 use super::request::{Caller, Path};
@@ -39,16 +40,17 @@ pub fn routes() -> Router<Arc<Runtime>> {
 }
 
 /// The rest of a refused upload is not read, so the client must not send its next request after it.
-async fn close_if_refused(mut response: Response) -> Response {
+pub(super) async fn close_if_refused(mut response: Response) -> Response {
     if !response.status().is_success() {
         response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
     }
     response
 }
 
-async fn upload_for_start(State(runtime): Shared, Caller(agent): Caller, request: Request) -> Outcome {
-    let [wftype, name] = query(&request, ["wftype", "name"])?;
-    upload(&runtime, &agent, &Destination::Start(wftype), &name, request).await
+async fn upload_for_start(State(runtime): Shared, request: Request) -> Outcome {
+    let ([wftype, name], (mut parts, body)) = (query(&request, ["wftype", "name"])?, request.into_parts());
+    let Starter(agent) = Starter::of(&runtime, &mut parts, &wftype).await?;
+    upload(&runtime, &agent, &Destination::Start(wftype), &name, Request::from_parts(parts, body)).await
 }
 
 async fn upload_for_activity(
@@ -62,7 +64,7 @@ async fn upload_for_activity(
     upload(&runtime, &agent, &Destination::Activity(key), &name, request).await
 }
 
-async fn upload(
+pub(super) async fn upload(
     runtime: &Arc<Runtime>,
     agent: &Agent,
     destination: &Destination,
@@ -85,7 +87,7 @@ async fn upload(
 }
 
 /// The values of these parameters, which must be all that the query string has.
-fn query<const N: usize>(request: &Request, names: [&str; N]) -> Result<[String; N], Problem> {
+pub(super) fn query<const N: usize>(request: &Request, names: [&str; N]) -> Result<[String; N], Problem> {
     let sent = fields(request.uri().query().unwrap_or_default().as_bytes(), None)?;
     let value = |name: &&str| sent.iter().find(|(known, _)| known == name).map(|(_, value)| value.clone());
     let values = names.iter().filter_map(value).collect::<Vec<_>>().try_into().ok().filter(|_| sent.len() == N);

@@ -1,0 +1,53 @@
+//! The pages of a link that holds no form.
+
+use axum::http::StatusCode;
+use mediator_forms::{display, label};
+use mediator_runtime::Workflow;
+use mediator_xml::Element;
+
+use crate::browser::OpenScreen;
+use crate::http::{Outcome, render, workflows};
+
+const VIEW: &str = "guest";
+
+pub async fn instance(screen: &OpenScreen, process: &str, workflow: &Workflow) -> Outcome {
+    let shown = screen.show(VIEW, &label(process), |xml| {
+        xml.start("instance").attribute("wfid", &workflow.key.wfid);
+        xml.attribute("state", workflows::state_name(workflow.status));
+        for link in &workflow.links {
+            xml.start("activity").attribute("label", label(&link.name));
+            xml.attribute("link", render::guest_href(&link.token));
+            render::optional(xml, "subject", link.subject.as_ref());
+            render::optional(xml, "due", link.due.map(render::time));
+            xml.end();
+        }
+        xml.start("results");
+        for (name, value) in &workflow.data.variables {
+            display(xml, name, &Element::with_text(name.as_str(), value), None);
+        }
+        for (name, document) in &workflow.data.documents {
+            display(xml, name, document.root(), None);
+        }
+        xml.end().end();
+    });
+    shown.await
+}
+
+pub async fn completed(screen: &OpenScreen) -> Outcome {
+    screen.show(VIEW, "Thank you", |xml| _ = xml.start("completed").end()).await
+}
+
+pub async fn lapsed(screen: &OpenScreen, home: Option<&str>) -> Outcome {
+    let shown = screen.show(VIEW, "This link has expired", |xml| {
+        render::optional(xml.start("lapsed"), "home", home.map(render::guest_href));
+        xml.end();
+    });
+    shown.status(StatusCode::GONE).await
+}
+
+pub async fn unknown(screen: &OpenScreen) -> Outcome {
+    screen
+        .show(VIEW, "This link does not work", |xml| _ = xml.start("unknown").end())
+        .status(StatusCode::NOT_FOUND)
+        .await
+}
