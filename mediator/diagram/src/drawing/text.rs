@@ -42,13 +42,15 @@ impl Row {
 }
 
 pub fn rows(lines: &[Line]) -> Vec<Row> {
+    // Wrapped statements could not be told apart.
+    let is_list = matches!(lines, [Line::Code(_), _, ..]);
     let rows_of = |line: &Line| {
         let font = match line {
             Line::Title(_) => &TITLE,
             Line::Note(_) => &NOTE,
             Line::Code(_) => &CODE,
         };
-        wrap(line.text()).into_iter().map(move |text| Row { font, text })
+        wrap(line.text(), if is_list { 1 } else { MAX_ROWS }).into_iter().map(move |text| Row { font, text })
     };
     lines.iter().flat_map(rows_of).collect()
 }
@@ -63,15 +65,17 @@ fn columns(text: &str) -> usize {
 }
 
 /// Breaks after a space where it can, and ends with an ellipsis if the text is longer still.
-fn wrap(mut text: &str) -> Vec<String> {
+fn wrap(mut text: &str, max_rows: usize) -> Vec<String> {
     let mut rows: Vec<String> = Vec::new();
-    while !text.is_empty() && rows.len() < MAX_ROWS {
+    while !text.is_empty() && rows.len() < max_rows {
         let mut used = 0;
         let too_far = text.find(|character| {
             used += columns_of(character);
             used > MAX_COLUMNS
         });
-        let (row, rest) = text.split_at(too_far.map_or(text.len(), |end| text[..end].rfind(' ').unwrap_or(end)));
+        let is_last = rows.len() + 1 == max_rows;
+        let break_before = |end| text[..end].rfind(' ').filter(|_| !is_last).unwrap_or(end);
+        let (row, rest) = text.split_at(too_far.map_or(text.len(), break_before));
         rows.push(row.to_owned());
         text = rest.trim_start();
     }
@@ -83,6 +87,6 @@ fn wrap(mut text: &str) -> Vec<String> {
 
 #[test]
 fn text_is_wrapped_and_cut() {
-    assert_eq!(wrap("$application/amount * $rate/euros > 50000"), ["$application/amount *", "$rate/euros > 50000"]);
-    assert_eq!(wrap(&"注".repeat(99)), ["注".repeat(16), "注".repeat(16), "注".repeat(16) + "…"]);
+    assert_eq!(wrap("$application/amount * $rate/euros > 50000", 3), ["$application/amount *", "$rate/euros > 50000"]);
+    assert_eq!(wrap(&"注".repeat(99), 3), ["注".repeat(16), "注".repeat(16), "注".repeat(16) + "…"]);
 }
