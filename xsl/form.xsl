@@ -101,7 +101,8 @@
         <xsl:apply-templates select="help[not(../@readonly)] | fault" mode="form"/>
       </header>
       <xsl:call-template name="members"/>
-      <xsl:apply-templates select="/screen/copy[@document = current()/@name]" mode="form"/>
+      <!-- The names of sources and collections are not for guests. -->
+      <xsl:apply-templates select="/screen[@agent]/copy[@document = current()/@name]" mode="form"/>
     </section>
   </xsl:template>
 </xsl:stylesheet>

@@ -8,8 +8,7 @@
     <xsl:call-template name="console-tabs"/>
     <xsl:choose>
       <xsl:when test="guests/activity">
-        <section class="card">
-          <h2>Waiting for guests</h2>
+        <section class="card stack" aria-label="Waiting for guests">
           <p class="muted">Send each link to the person who is to answer. Whoever has it can perform that one activity.</p>
           <ul class="waiting"><xsl:apply-templates select="guests/activity"/></ul>
         </section>

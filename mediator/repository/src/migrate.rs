@@ -22,7 +22,6 @@ macro_rules! migrations {
                 include_str!(concat!("../migrations/", $database, "/0003_sign_in.sql")),
                 include_str!(concat!("../migrations/", $database, "/0003_worklist.sql")),
                 include_str!(concat!("../migrations/", $database, "/0003_attachments.sql")),
-                include_str!(concat!("../migrations/", $database, "/0003_guests.sql")),
             ),
         ]
     };

@@ -45,7 +45,7 @@ fn a_return_goes_from_the_public_form_to_its_pickup() {
 fn ask_for_a_return(server: &Server, browser: &Browser) -> String {
     browser.open("/workflows/Return");
     browser.check_screen("guest-start");
-    for (label, text) in [("Your name", "<b>Eve</b>"), ("Order number", "many"), ("Street", "Kaia 1"), ("City", "Bodø")]
+    for (label, text) in [("Full name", "<b>Eve</b>"), ("Order number", "many"), ("Street", "Kaia 1"), ("City", "Bodø")]
     {
         browser.field(label).fill(text);
     }

@@ -55,6 +55,7 @@ fn a_dead_link_says_why() {
     shows(&guest.get(&reference).expect(200), "We have received your entries");
     server.admin().post("/workflows/Ask/1/cancel", "").expect(200);
     shows(&guest.get(&second).expect(410), "This link has expired");
+    shows(&guest.post_form(&second, &[]).expect(410), "This link has expired");
     shows(&guest.get(&second[..second.len() - 3]).expect(404), "This link does not work");
 }
 

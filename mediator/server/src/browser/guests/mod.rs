@@ -49,7 +49,10 @@ async fn show(State(runtime): Shared, screen: OpenScreen, Path(token): Path<Stri
 
 async fn submit(State(runtime): Shared, screen: OpenScreen, Path(token): Path<String>, request: Request) -> Outcome {
     let Some(pass) = follow(&runtime, &token).await? else { return status::unknown(&screen).await };
-    let (key, _) = pass.activity.as_ref().ok_or_else(Problem::method_not_allowed)?;
+    let (key, standing) = pass.activity.as_ref().ok_or_else(Problem::method_not_allowed)?;
+    if *standing == Standing::Lapsed {
+        return status::lapsed(&screen, pass.home.as_deref()).await;
+    }
     let address = &render::guest_href(&token);
     let visit = Visit { runtime: &runtime, screen: &screen, agent: &pass.agent, address };
     match visit.post_activity(key, request).await? {
