@@ -31,7 +31,6 @@
               <xsl:if test="@value = $field/@value"><xsl:attribute name="checked">checked</xsl:attribute></xsl:if>
             </input>
             <xsl:value-of select="."/>
-            <xsl:if test="not(string())">No answer</xsl:if>
           </label>
         </xsl:for-each>
       </div>
@@ -61,7 +60,7 @@
   </xsl:template>
 
   <xsl:template match="help" mode="form"><p class="help"><xsl:value-of select="."/></p></xsl:template>
-  <xsl:template match="fault" mode="form"><p class="error sentence"><xsl:value-of select="."/></p></xsl:template>
+  <xsl:template match="fault" mode="form"><p class="error"><xsl:value-of select="."/></p></xsl:template>
   <xsl:template match="found" mode="form"><p class="error">Nothing was found</p></xsl:template>
 
   <xsl:template match="found[item]" mode="form">
@@ -144,6 +143,7 @@
       <xsl:attribute name="placeholder"><xsl:value-of select="@default"/></xsl:attribute>
     </xsl:if>
     <xsl:if test="@check or @refreshes"><xsl:attribute name="data-refreshes"/></xsl:if>
+    <xsl:if test="@check"><xsl:attribute name="data-checked"/></xsl:if>
     <xsl:if test="@id = /screen/form/@focus"><xsl:attribute name="autofocus">autofocus</xsl:attribute></xsl:if>
   </xsl:template>
 

@@ -89,7 +89,7 @@
 
   <xsl:template match="conflict[@name]" mode="form">
     <fieldset class="conflict full">
-      <legend>Somebody else has changed “<xsl:value-of select="@label"/>” too. Which do you want to keep?</legend>
+      <legend>Someone else has changed “<xsl:value-of select="@label"/>” too. Which do you want to keep?</legend>
       <xsl:for-each select="mine | theirs">
         <div class="side">
           <label class="choice">
@@ -106,7 +106,7 @@
   <xsl:template match="conflict" mode="form">
     <div class="conflict full" id="{@id}">
       <div class="side">
-        <p class="small">Somebody else has changed “<xsl:value-of select="@label"/>” to:</p>
+        <p class="small">Someone else has changed “<xsl:value-of select="@label"/>” to:</p>
         <xsl:apply-templates select="theirs" mode="side"/>
       </div>
     </div>

@@ -33,8 +33,14 @@
       <xsl:for-each select="fault">
         <li>
           <xsl:choose>
-            <xsl:when test="@for"><a href="#{@for}"><xsl:value-of select="concat(@label, ': ', .)"/></a></xsl:when>
-            <xsl:otherwise><p class="sentence"><xsl:value-of select="."/></p></xsl:otherwise>
+            <xsl:when test="@for">
+              <a href="#{@for}">
+                <xsl:value-of select="@label"/>
+                <xsl:if test="substring(@label, string-length(@label)) != '?'">:</xsl:if>
+                <xsl:value-of select="concat(' ', .)"/>
+              </a>
+            </xsl:when>
+            <xsl:otherwise><xsl:call-template name="sentence"><xsl:with-param name="text" select="."/></xsl:call-template></xsl:otherwise>
           </xsl:choose>
         </li>
       </xsl:for-each>
@@ -43,16 +49,16 @@
 
   <xsl:template match="setback" mode="form">
     <p><strong>Nothing was saved. Your entries are still here.</strong></p>
-    <p class="sentence"><xsl:value-of select="."/></p>
+    <p><xsl:call-template name="sentence"><xsl:with-param name="text" select="."/></xsl:call-template></p>
   </xsl:template>
 
   <xsl:template match="setback[@passing]" mode="form">
     <p><strong>This could not be saved just now.</strong> Your entries are still here. Submit them again in a moment.</p>
-    <p class="sentence small"><xsl:value-of select="."/></p>
+    <p class="small"><xsl:call-template name="sentence"><xsl:with-param name="text" select="."/></xsl:call-template></p>
   </xsl:template>
 
   <xsl:template match="setback[@code = 'conflict']" mode="form">
-    <p><strong>Somebody else has changed this data meanwhile.</strong> Nothing was saved. Check the changes below, and submit again.</p>
+    <p><strong>Nothing was saved yet.</strong> Compare your entries with the newer data below, and submit again.</p>
   </xsl:template>
 
   <xsl:template match="setback[@code = 'already-started']" mode="form">

@@ -17,7 +17,7 @@
     <xsl:call-template name="notice">
       <xsl:with-param name="kind" select="'warning'"/>
       <xsl:with-param name="text">
-        <p class="sentence"><strong><xsl:value-of select="setback"/>.</strong></p>
+        <p><strong><xsl:call-template name="sentence"><xsl:with-param name="text" select="setback"/></xsl:call-template></strong></p>
         <xsl:if test="$signed-out"><p>Sign in again in a new tab. Then come back here, and send your entries.</p></xsl:if>
       </xsl:with-param>
     </xsl:call-template>

@@ -31,7 +31,8 @@
     </xsl:if>
   </xsl:template>
 
-  <xsl:template match="screen[@agent and activity[@shared or @claimed]]" mode="actions">
+  <!-- Claiming loads the form anew, which would drop the entries of one that has come back. -->
+  <xsl:template match="screen[@agent and activity[@shared or @claimed] and not(setback or form/faults)]" mode="actions">
     <xsl:variable name="href" select="post/@action"/>
     <xsl:choose>
       <xsl:when test="activity/@claimed">
@@ -100,7 +101,11 @@
         <h2 id="{@id}-title"><xsl:value-of select="@label"/></h2>
         <xsl:apply-templates select="help[not(../@readonly)] | fault" mode="form"/>
       </header>
-      <xsl:call-template name="members"/>
+      <!-- The facts come first, so that they leave no gaps between the controls. -->
+      <xsl:call-template name="members"><xsl:with-param name="nodes" select="field[@readonly]"/></xsl:call-template>
+      <xsl:call-template name="members">
+        <xsl:with-param name="nodes" select="field[not(@readonly)] | group | list | choice | conflict"/>
+      </xsl:call-template>
       <!-- The names of sources and collections are not for guests. -->
       <xsl:apply-templates select="/screen[@agent]/copy[@document = current()/@name]" mode="form"/>
     </section>

@@ -7,6 +7,7 @@ mod console;
 mod driver;
 mod engine;
 mod examples;
+mod forms;
 mod guests;
 mod harness;
 mod http;

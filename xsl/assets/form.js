@@ -107,7 +107,7 @@
   }
 
   function renewOptions(fresh, changed) {
-    const valuesOf = (control) => JSON.stringify([...(control.options ?? [])].map((option) => option.value));
+    const valuesOf = (control) => [...(control.options ?? [])].map((option) => option.value).filter(Boolean).join("\n");
     form.querySelectorAll("datalist").forEach((list) => list.remove());
     form.append(...fresh.querySelectorAll("datalist"));
     for (const newer of fresh.querySelectorAll("[data-looked-up]")) {
@@ -117,9 +117,15 @@
         control.setAttribute("list", newer.getAttribute("list"));
       } else if (valuesOf(control) !== valuesOf(newer)) {
         const hadFocus = control === document.activeElement;
+        // The reader may have gone on while the answer was under way.
+        newer.value = control.value;
         control.replaceWith(newer);
         if (hadFocus) newer.focus();
       }
+    }
+    for (const blank of fresh.querySelectorAll(".list > template")) {
+      const list = document.getElementById(blank.parentElement.id);
+      if (list) partsOf(list).template?.content.replaceChildren(blank.content);
     }
   }
 

@@ -2,6 +2,7 @@
 
 pub mod chinook;
 mod credit;
+mod in_browser;
 mod shop;
 
 use mediator_tests::{Message, Reply, Server, Xml, shell};

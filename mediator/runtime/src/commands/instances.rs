@@ -124,13 +124,7 @@ impl Runtime {
         message: &Message,
     ) -> Result<(Workflow, bool), Error> {
         let digest = message.digest();
-        let wfid = match message.attribute("wfid") {
-            Some(sent) if agent.is_guest() => self.wfid_for_guest(sent, &digest)?,
-            Some(sent) => sent.to_owned(),
-            None => new_wfid(),
-        };
-        check_wfid(&wfid)?;
-        let key = InstanceKey::new(wftype, wfid);
+        let key = self.key_to_start(agent, wftype, message, &digest)?;
         let refusal = match self.new_instance(agent, &key, message, &digest).await {
             Ok((instance, files)) => match self.create(&key, instance, files).await? {
                 Some(turn) => return Ok((turn.answer(agent).await?, true)),
@@ -146,6 +140,23 @@ impl Runtime {
             Err(error) if error.code != Code::NotFound => Err(error),
             _ => Err(refusal),
         }
+    }
+
+    /// Whether this start would be the repetition of one that has succeeded.
+    pub async fn has_started(self: &Arc<Self>, agent: &Agent, wftype: &str, message: &Message) -> bool {
+        let digest = message.digest();
+        let Ok(key) = self.key_to_start(agent, wftype, message, &digest) else { return false };
+        self.turn_even_if_held(&key).await.is_ok_and(|turn| is_repeated(turn.instance(), agent, &digest))
+    }
+
+    fn key_to_start(&self, agent: &Agent, wftype: &str, message: &Message, digest: &str) -> Result<InstanceKey, Error> {
+        let wfid = match message.attribute("wfid") {
+            Some(sent) if agent.is_guest() => self.wfid_for_guest(sent, digest)?,
+            Some(sent) => sent.to_owned(),
+            None => new_wfid(),
+        };
+        check_wfid(&wfid)?;
+        Ok(InstanceKey::new(wftype, wfid))
     }
 
     /// Also returns the digests of its files.

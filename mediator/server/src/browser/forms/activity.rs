@@ -24,14 +24,15 @@ impl Visit<'_> {
 
     pub async fn post_activity(&self, key: &ActivityKey, request: Request) -> Result<Sent, Problem> {
         let post = read_form(self.runtime, Some((self.agent, &Destination::Activity(key.clone()))), request).await?;
-        let problem = match self.take_result(key, &post).await {
-            Ok(sent) => return Ok(sent),
-            Err(problem) => problem,
-        };
+        let outcome = self.take_result(key, &post).await;
+        if let Ok(Sent::Done(_)) = outcome {
+            return outcome;
+        }
         // The twin of a double click can finish the activity at any point of the way above.
-        match self.runtime.taken_result(self.agent, key, &posted::identity(&post.fields)).await {
-            Ok(Some((name, workflow))) => Ok(Sent::Done(Done { name, workflow })),
-            _ => self.unsent(problem, &post.fields).await,
+        match (self.runtime.taken_result(self.agent, key, &posted::identity(&post.fields)).await, outcome) {
+            (Ok(Some((name, workflow))), _) => Ok(Sent::Done(Done { name, workflow })),
+            (_, Ok(again)) => Ok(again),
+            (_, Err(problem)) => self.unsent(problem, &post.fields).await,
         }
     }
 

@@ -28,9 +28,12 @@ impl Visit<'_> {
             // The app may have changed since the form was shown.
             Err(bad) => return self.unsent(bad.into(), &post.fields).await,
         };
+        let message = form.result().map(|filled| Message::start(posted::message("start", ("wfid", wfid), filled)));
         let mut sheet = self.sheet(form, vec![(WFID, wfid.to_owned())], &[]).await;
-        if let Some(filled) = sheet.form.result() {
-            let message = Message::start(posted::message("start", ("wfid", wfid), filled))?;
+        // A look-up may no longer offer what this very start has taken when it was first sent.
+        if let Some(message) = message.transpose()?
+            && (!sheet.form.has_faults() || self.runtime.has_started(self.agent, wftype, &message).await)
+        {
             let (runtime, agent, wftype) = (self.runtime.clone(), self.agent.clone(), wftype.to_owned());
             match detached(async move { runtime.start_instance(&agent, &wftype, &message).await }).await {
                 Ok((workflow, _)) => return Ok(Sent::Done(Done { name: start.name, workflow })),
