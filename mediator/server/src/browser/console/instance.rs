@@ -113,12 +113,7 @@ fn write_assignment(xml: &mut Writer, assignment: &Assignment) {
     }
 }
 
-pub async fn ask_to_cancel(
-    State(runtime): Shared,
-    screen: Screen,
-    origin: Origin,
-    Path((wftype, wfid)): InstancePath,
-) -> Outcome {
+pub async fn ask_to_cancel(State(runtime): Shared, screen: Screen, Path((wftype, wfid)): InstancePath) -> Outcome {
     let inspection = runtime.inspect(&screen.agent, &InstanceKey::new(&wftype, &wfid)).await?;
     if !can_cancel(&inspection) {
         return see_other(&render::workflow_href(&wftype, &wfid), None);
