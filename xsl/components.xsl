@@ -2,13 +2,6 @@
 <!-- The parts that screens share. Their classes are in assets/mediator.css. -->
 <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
 
-  <!-- `tone` is neutral, info, success, warning or danger. -->
-  <xsl:template name="badge">
-    <xsl:param name="text"/>
-    <xsl:param name="tone" select="'neutral'"/>
-    <span class="badge {$tone}"><xsl:value-of select="$text"/></span>
-  </xsl:template>
-
   <!-- The badge for the state of an instance. -->
   <xsl:template name="state">
     <xsl:param name="state"/>
@@ -63,6 +56,17 @@
       </xsl:when>
       <xsl:otherwise><xsl:value-of select="$text"/></xsl:otherwise>
     </xsl:choose>
+  </xsl:template>
+
+  <!-- For assets/live.js: the stamp of what the screen shows, and a warning for when it cannot be renewed. -->
+  <xsl:template name="live">
+    <xsl:param name="stamp"/>
+    <div id="stale" data-stamp="{$stamp}" hidden="hidden">
+      <xsl:call-template name="notice">
+        <xsl:with-param name="kind" select="'warning'"/>
+        <xsl:with-param name="text">This page may be out of date. <a href="{/screen/@address}">Load it again</a></xsl:with-param>
+      </xsl:call-template>
+    </div>
   </xsl:template>
 
   <!-- What stands in for a list without entries. -->
@@ -126,14 +130,9 @@
     <xsl:param name="href"/>
     <xsl:param name="label"/>
     <xsl:param name="current" select="false()"/>
-    <xsl:param name="count"/>
     <a href="{$href}">
       <xsl:if test="$current"><xsl:attribute name="aria-current">page</xsl:attribute></xsl:if>
       <xsl:value-of select="$label"/>
-      <xsl:if test="string($count)">
-        <xsl:text> </xsl:text>
-        <span class="badge neutral"><xsl:value-of select="$count"/></span>
-      </xsl:if>
     </a>
   </xsl:template>
 </xsl:stylesheet>

@@ -13,8 +13,6 @@
         <xsl:when test="$name = 'file'">M6 3h8l5 5v13H6zM14 3v5h5</xsl:when>
         <xsl:when test="$name = 'inbox'">M3 13l3-8h12l3 8v6H3zM3 13h5l1.5 3h5l1.5-3h5</xsl:when>
         <xsl:when test="$name = 'info'"><xsl:value-of select="$circle"/>M12 11v5M12 8v.01</xsl:when>
-        <xsl:when test="$name = 'lock'">M5 11h14v9H5zM8 11V8a4 4 0 0 1 8 0v3</xsl:when>
-        <xsl:when test="$name = 'play'">M8 5l11 7-11 7z</xsl:when>
         <xsl:when test="$name = 'plus'">M12 5v14M5 12h14</xsl:when>
         <xsl:when test="$name = 'refresh'">M19.5 9A8 8 0 1 0 20 13M20 4v5h-5</xsl:when>
         <xsl:when test="$name = 'search'">M11 4a7 7 0 1 0 0 14a7 7 0 1 0 0-14M16 16l5 5</xsl:when>

@@ -39,7 +39,7 @@
         <a href="{@href}"><xsl:value-of select="@exception"/></a>
         <span class="sub"><xsl:apply-templates select="message"/></span>
       </td>
-      <td data-label="Instance"><a href="{../@instance}"><xsl:value-of select="concat(@wftype, ' ', @wfid)"/></a></td>
+      <td data-label="Instance"><a href="{../@instance}"><xsl:value-of select="concat(../@workflow, ' ', @wfid)"/></a></td>
       <td data-label="Raised" class="nowrap"><xsl:apply-templates select="@raised" mode="ago"/></td>
     </tr>
   </xsl:template>

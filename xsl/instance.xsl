@@ -11,13 +11,8 @@
 
   <xsl:template match="screen" mode="content">
     <xsl:call-template name="instance-tabs"/>
-    <div id="instance-stale" hidden="hidden">
-      <xsl:call-template name="notice">
-        <xsl:with-param name="kind" select="'warning'"/>
-        <xsl:with-param name="text">This page may be out of date. <a href="{instance/@href}">Load it again</a></xsl:with-param>
-      </xsl:call-template>
-    </div>
-    <div id="instance" class="stack" data-stamp="{stamp}" data-state="{instance/@state}">
+    <xsl:call-template name="live"><xsl:with-param name="stamp" select="stamp"/></xsl:call-template>
+    <div id="instance" class="stack" data-state="{instance/@state}">
       <xsl:apply-templates select="instance" mode="notices"/>
       <xsl:apply-templates select="instance"/>
     </div>

@@ -9,9 +9,10 @@
 
   <!-- For an app's layout.xsl to set. The last two are addresses, such as '/public/logo.svg'. -->
   <xsl:variable name="site-name" select="'Mediator'"/>
-  <xsl:variable name="site-logo" select="concat('/assets/icon.svg?v=', /screen/@assets)"/>
+  <xsl:variable name="site-logo" select="concat('/assets/', /screen/@assets, '/icon.svg')"/>
   <xsl:variable name="site-css" select="''"/>
 
+  <!-- Set by console-layout.xsl. -->
   <xsl:variable name="in-console" select="false()"/>
 
   <xsl:template match="/">
@@ -25,7 +26,7 @@
         <xsl:apply-templates select="screen" mode="head"/>
         <xsl:if test="$site-css"><link rel="stylesheet" href="{$site-css}"/></xsl:if>
       </head>
-      <body data-view="{screen/@view}" data-now="{$now}">
+      <body data-view="{screen/@view}" data-agent="{screen/@agent}" data-now="{$now}">
         <a class="skip-link" href="#main">Skip to content</a>
         <xsl:apply-templates select="screen" mode="masthead"/>
         <xsl:apply-templates select="screen" mode="main"/>
@@ -55,9 +56,6 @@
   </xsl:template>
 
   <xsl:template match="screen" mode="navigation">
-    <!-- For an admin, the screens of an instance belong to the console. -->
-    <xsl:variable name="in-console" select="@admin and (starts-with(@path, '/console') or starts-with(@path, '/incidents') or @path = '/guests'
-        or starts-with(@path, '/workflows/') and contains(substring-after(@path, '/workflows/'), '/'))"/>
     <xsl:call-template name="tab">
       <xsl:with-param name="href" select="'/worklist'"/>
       <xsl:with-param name="label" select="'Worklist'"/>
@@ -122,12 +120,12 @@
   <!-- Files of xsl/assets/, for the mode `head`. -->
   <xsl:template name="stylesheet">
     <xsl:param name="name"/>
-    <link rel="stylesheet" href="/assets/{$name}?v={/screen/@assets}"/>
+    <link rel="stylesheet" href="/assets/{/screen/@assets}/{$name}"/>
   </xsl:template>
 
   <xsl:template name="script">
     <xsl:param name="name"/>
-    <script src="/assets/{$name}?v={/screen/@assets}" defer="defer"/>
+    <script src="/assets/{/screen/@assets}/{$name}" type="module"/>
   </xsl:template>
 
   <xsl:template match="screen" mode="head"/>

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The worklist. assets/worklist.js keeps what has `data-live` up to date, and tells rows apart by `data-key`. -->
+<!-- The worklist. assets/worklist.js keeps it up to date, and tells rows apart by `data-key`. -->
 <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform"
                 xmlns:exsl="http://exslt.org/common" exclude-result-prefixes="exsl">
   <xsl:import href="layout.xsl"/>
@@ -14,7 +14,7 @@
   </xsl:template>
 
   <xsl:template match="screen" mode="lead">
-    <span id="work-total" data-live="">
+    <span id="work-total">
       <xsl:value-of select="format-number(worklist/@total, '#,##0')"/>
       <xsl:choose>
         <xsl:when test="worklist/@total = 1"> activity</xsl:when>
@@ -25,16 +25,11 @@
   </xsl:template>
 
   <xsl:template match="screen" mode="content">
-    <div id="work-signed-out" hidden="hidden">
-      <xsl:call-template name="notice">
-        <xsl:with-param name="kind" select="'warning'"/>
-        <xsl:with-param name="text">This list is no longer kept up to date. <a href="{@address}">Sign in again</a></xsl:with-param>
-      </xsl:call-template>
-    </div>
+    <xsl:call-template name="live"><xsl:with-param name="stamp" select="worklist/@stamp"/></xsl:call-template>
     <nav class="tabs" aria-label="Whose work"><xsl:apply-templates select="$query/claim"/></nav>
     <xsl:apply-templates select="worklist" mode="toolbar"/>
     <xsl:apply-templates select="worklist" mode="list"/>
-    <div id="work-paging" data-live="">
+    <div id="work-paging">
       <xsl:call-template name="paging">
         <xsl:with-param name="first" select="worklist/@first"/>
         <xsl:with-param name="next" select="worklist/@next"/>
@@ -126,7 +121,7 @@
   </xsl:template>
 
   <xsl:template match="worklist" mode="list">
-    <div id="work" class="card flush" data-stamp="{@stamp}">
+    <div id="work" class="card flush">
       <xsl:choose>
         <xsl:when test="activity">
           <table class="table work" aria-label="Activities">

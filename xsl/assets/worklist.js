@@ -1,90 +1,79 @@
-// Keeps the worklist up to date, by asking every few seconds whether it has changed. A hidden tab does not ask, and
-// no connection is held open.
-"use strict";
+// Keeps the worklist up to date.
 
-(() => {
-  const ASK_EVERY_MS = 4000;
-  const GIVE_UP_MS = 30_000;
-  // Rows must not move from under a pointer that is on its way to a button.
-  const POINTER_REST_MS = 1500;
+import { find, findAll } from "./dom.js";
+import { keepUpToDate, patchPart } from "./live.js";
 
-  const byId = (id) => document.getElementById(id);
-  const list = byId("work");
-  const hasFocus = (element) => element.contains(document.activeElement);
-  const rowsOf = (element) => [...element.querySelectorAll("tr[data-key]")];
-  let pointerMovedAt = -Infinity;
-  let isAsking = false;
+// Rows must not move from under a pointer that is on its way to a button.
+const POINTER_REST_MS = 1500;
 
-  // Changes only the rows that differ, so that focus, selection and a screen reader's place survive. The row with the
-  // focus stays even if it has gone. Rows never change their order, so none has to move.
-  function updateRows(body, freshRows) {
-    const wanted = new Map(freshRows.map((row) => [row.dataset.key, row]));
-    const isCurrent = (row) => wanted.get(row.dataset.key)?.dataset.state === row.dataset.state;
-    rowsOf(body).filter((row) => !isCurrent(row) && !hasFocus(row)).forEach((row) => row.remove());
-    const kept = new Map(rowsOf(body).map((row) => [row.dataset.key, row]));
-    let previous = null;
-    for (const [key, fresh] of wanted) {
-      if (!kept.has(key)) body.insertBefore(fresh, previous ? previous.nextSibling : body.firstChild);
-      previous = kept.get(key) ?? fresh;
-    }
-    return [...kept.values()].every(isCurrent);
+const list = find(document, "#work", HTMLElement);
+let pointerMovedAt = -Infinity;
+
+/** @param {Element} element */
+const hasFocus = (element) => element.contains(document.activeElement);
+/** @param {ParentNode} root */
+const rowsOf = (root) => findAll(root, "#work tr[data-key]", HTMLElement);
+/** @param {HTMLElement[]} rows */
+const byKey = (rows) => new Map(rows.map((row) => [row.dataset.key, row]));
+
+/**
+ * Changes only the rows that differ, so that focus, selection and a screen reader's place survive. The row with the
+ * focus stays even if it has gone. Rows never change their order, so none has to move.
+ * @param {Element} body
+ * @param {HTMLElement[]} freshRows
+ * @returns {boolean} False if the focus has kept it from finishing.
+ */
+function updateRows(body, freshRows) {
+  const wanted = byKey(freshRows);
+  /** @param {HTMLElement} row */
+  const isCurrent = (row) => wanted.get(row.dataset.key)?.dataset.state === row.dataset.state;
+  for (const row of rowsOf(body)) if (!isCurrent(row) && !hasFocus(row)) row.remove();
+  const kept = byKey(rowsOf(body));
+  let following = body.firstChild;
+  for (const [key, fresh] of wanted) {
+    following = (kept.get(key) ?? body.insertBefore(fresh, following)).nextSibling;
   }
+  return [...kept.values()].every(isCurrent);
+}
 
-  // Like `updateRows`, it returns false if the focus has kept it from finishing.
-  function replaceContent(element, fresh) {
-    if (element.isEqualNode(fresh)) return true;
-    if (hasFocus(element)) return false;
-    element.replaceChildren(...fresh.childNodes);
-    return true;
-  }
+/**
+ * @param {Document} fresh
+ * @returns {boolean} False if the focus has kept it from finishing.
+ */
+function updateList(fresh) {
+  const [body, freshRows] = [list.querySelector("tbody"), rowsOf(fresh)];
+  if (body && freshRows.length > 0) return updateRows(body, freshRows);
+  if (body && hasFocus(body)) return false;
+  patchPart("#work", fresh);
+  return true;
+}
 
-  function announce(arrivals) {
-    arrivals.forEach((row) => row.classList.add("is-new"));
-    const { length } = arrivals;
-    if (length > 0) byId("work-news").textContent = `${length} new ${length === 1 ? "activity" : "activities"}`;
-  }
+/** @param {HTMLElement[]} arrivals */
+function announce(arrivals) {
+  for (const row of arrivals) row.classList.add("is-new");
+  const { length } = arrivals;
+  const news = find(document, "#work-news", HTMLElement);
+  if (length > 0) news.textContent = `${length} new ${length === 1 ? "activity" : "activities"}`;
+}
 
-  function update(page) {
-    const fresh = page.getElementById("work");
-    const known = new Set(rowsOf(list).map((row) => row.dataset.key));
-    const [body, freshRows] = [list.querySelector("tbody"), rowsOf(fresh)];
-    const parts = [...document.querySelectorAll("[data-live]")];
-    const finished = [
-      body && freshRows.length > 0 ? updateRows(body, freshRows) : replaceContent(list, fresh),
-      ...parts.map((part) => replaceContent(part, page.getElementById(part.id))),
-    ];
+list.addEventListener("pointermove", () => {
+  pointerMovedAt = performance.now();
+});
+
+keepUpToDate({
+  everyMs: 4000,
+  update(fresh) {
+    if (performance.now() - pointerMovedAt < POINTER_REST_MS) return false;
+    const known = byKey(rowsOf(list));
+    const isFinished = updateList(fresh);
+    patchPart("#work-total", fresh);
+    patchPart("#work-paging", fresh);
     announce(rowsOf(list).filter((row) => !known.has(row.dataset.key)));
-    // With the old stamp, the next answer brings the page again.
-    if (finished.every(Boolean)) list.dataset.stamp = fresh.dataset.stamp;
-  }
+    return isFinished;
+  },
+});
 
-  async function ask() {
-    if (document.hidden || isAsking) return;
-    isAsking = true;
-    try {
-      const answer = await fetch(location.href, {
-        headers: { Accept: "text/html", "If-None-Match": list.dataset.stamp },
-        redirect: "manual",
-        signal: AbortSignal.timeout(GIVE_UP_MS),
-      });
-      byId("work-signed-out").hidden = answer.type !== "opaqueredirect";
-      if (!answer.ok) return;
-      const page = new DOMParser().parseFromString(await answer.text(), "text/html");
-      if (performance.now() - pointerMovedAt > POINTER_REST_MS) update(page);
-    } catch (error) {
-      // The server may be restarting. The next round asks again.
-      console.debug(error);
-    } finally {
-      isAsking = false;
-    }
-  }
-
-  // On a phone, options that are not in use would push the work off the screen.
-  const options = byId("work-options");
-  const isInUse = [...options.querySelectorAll("select")].some((select) => select.value);
-  options.open = isInUse || !matchMedia("(max-width: 44rem)").matches;
-
-  list.addEventListener("pointermove", () => (pointerMovedAt = performance.now()));
-  document.addEventListener("visibilitychange", ask);
-  setInterval(() => byId("work-signed-out").hidden && ask(), ASK_EVERY_MS);
-})();
+// On a phone, options that are not in use would push the work off the screen.
+const options = find(document, "#work-options", HTMLDetailsElement);
+const isInUse = findAll(options, "select", HTMLSelectElement).some((select) => select.value);
+options.open = isInUse || !matchMedia("(max-width: 44rem)").matches;

@@ -84,6 +84,7 @@ fn assemble(
     let graph = compile_workflows(&folder, &config, schemas.as_ref().map(|(_, schemas)| schemas), &pages, problems)?;
     let activity_pages = pages::named_by_activities(&graph);
     pages.check_access(&activity_pages, problems);
+    pages.check_addresses(&graph, problems);
     let (schema_files, schemas) = schemas?;
     pages.check_annotations(&schema_files, &activity_pages, problems);
     let definition = Definition::new(graph, schema_files, schemas).map_err(|error| {

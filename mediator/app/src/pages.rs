@@ -59,6 +59,18 @@ impl Pages {
         }
     }
 
+    /// A page is served in place of anything else at its address, and a wftype or a wfid may end in `.xsql`.
+    pub fn check_addresses(&self, graph: &Graph, problems: &mut Vec<Diagnostic>) {
+        for (name, page) in &self.0 {
+            let parts: Vec<_> = name.split('/').collect();
+            let (Some(page), ["workflows", wftype] | ["workflows", wftype, _]) = (page, &parts[..]) else { continue };
+            if graph.processes.iter().any(|process| process.wftype == *wftype) {
+                let message = format!("this page takes `/{name}`, which is an address of the workflow `{wftype}`");
+                problems.push(Diagnostic::warning(page.place(), message, "move it out of `pages/workflows/`"));
+            }
+        }
+    }
+
     /// Checks the schemas' annotations, whose look-ups name pages.
     pub fn check_annotations(
         &self,

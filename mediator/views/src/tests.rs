@@ -3,7 +3,7 @@ use std::sync::Arc;
 use mediator_xml::{AppFiles, Files};
 use mediator_xslt::Limits;
 
-use crate::{Overlay, Views, assets, built_in, built_in_names};
+use crate::{Asset, Overlay, Views, assets, built_in, built_in_names};
 
 fn no_app() -> Arc<dyn Files> {
     Arc::new(Overlay::new(AppFiles::new("no-such-folder".into(), Vec::new())))
@@ -31,8 +31,10 @@ fn no_stylesheet_turns_escaping_off_or_writes_what_the_policy_blocks() {
 
 #[test]
 fn every_asset_is_used() {
-    for asset in assets() {
-        assert!(stylesheets().any(|(_, text)| text.contains(asset.name)), "{}", asset.name);
+    let scripts = || assets().map(|asset| str::from_utf8(asset.content).unwrap());
+    for Asset { name, .. } in assets() {
+        let is_imported = scripts().any(|text| text.contains(&format!("from \"./{name}\"")));
+        assert!(is_imported || stylesheets().any(|(_, text)| text.contains(name)), "{name}");
     }
 }
 

@@ -40,7 +40,7 @@ fn a_long_history_comes_in_pages() {
     }
     let (admin, path) = (server.signed_in("admin"), format!("{}/history", instance.path));
     let first = admin.get(&path).expect(200);
-    assert!(first.body.contains(&format!("href=\"{path}?after=25\"")));
+    assert!(first.body.contains(&format!("href=\"{path}?after=25&amp;limit=25\"")));
     let pages = [words(&first), read(&admin, &format!("{path}?after=25"))];
     assert_eq!(pages.each_ref().map(|page| page.matches("completed Tick").count()), [24, 6]);
     assert_says(&pages[1], &["n 29 30", "The condition $n = 30 was met", "First page"]);

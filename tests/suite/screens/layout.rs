@@ -72,7 +72,7 @@ fn a_form_is_sent_once_and_only_if_confirmed() {
 #[test]
 fn every_tone_is_readable_and_the_keyboard_skips_the_frame() {
     let tones = ["info", "success", "warning", "danger"].map(|tone| {
-        let badge = call("badge", &[("tone", tone), ("text", tone)]);
+        let badge = format!("<span class='badge {tone}'>{tone}</span>");
         call("notice", &[("kind", tone), ("text", "A <a href='/'>link</a>")]) + &format!("<p>{badge}</p>")
     });
     let buttons =

@@ -1,9 +1,11 @@
 //! What all screens share: who gets them, their headers, error pages, the layout and an app's overrides.
 
+mod addresses;
 mod layout;
 mod negotiation;
 mod new_app;
 mod overrides;
+mod scripts;
 
 use mediator_tests::{Client, Reply};
 

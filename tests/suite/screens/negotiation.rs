@@ -92,7 +92,7 @@ fn assets_are_cached_only_under_their_version() {
         let asset = server.anonymous().get(address).expect(200);
         assert_eq!(asset.header("Cache-Control"), Some("public, max-age=31536000, immutable"));
     }
-    for address in ["/assets/mediator.css", "/assets/mediator.css?v=0"] {
+    for address in ["/assets/mediator.css", "/assets/0/mediator.css"] {
         let asset = server.anonymous().get(address).expect(200);
         assert_eq!(asset.header("Cache-Control"), Some("no-cache"));
         assert_eq!(asset.header("Content-Type"), Some("text/css; charset=utf-8"));
@@ -112,7 +112,10 @@ fn a_notice_is_shown_once_and_no_link_makes_one() {
     assert_shows(&page, "Saved &lt;b&gt;");
     assert!(page.header("Set-Cookie").unwrap().starts_with("mediator-notice=; Max-Age=0"));
 
-    for page in [with_notice("empty"), browse(&admin, "/nothing?notice=Saved&mediator-notice=success:Saved")] {
+    // Over plain HTTP, a browser sends no `Sec-Fetch-Dest`.
+    let asking = admin.request("GET", "/nothing").header("Accept", BROWSER).header("If-None-Match", "\"1\"");
+    let asked = asking.header("Cookie", "mediator-notice=success:Saved").send();
+    for page in [asked, with_notice("empty"), browse(&admin, "/nothing?notice=Saved&mediator-notice=success:Saved")] {
         assert!(!page.body.contains("Saved") && page.header("Set-Cookie").is_none());
     }
 }

@@ -3,6 +3,7 @@
 
 mod assets;
 mod console;
+mod copy;
 mod fields;
 pub mod forms;
 mod guests;
@@ -18,12 +19,17 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::routing::get;
+use mediator_app::App;
+use mediator_forms::label;
 use mediator_runtime::Runtime;
 
 pub use self::fields::{Fields, Query};
 pub use self::negotiation::in_front_of;
 pub use self::notice::{Notice, local_address, see_other};
 pub use self::screen::{OpenScreen, Screen};
+
+/// On one page of a list.
+const ROWS: usize = 50;
 
 fn routes() -> Router<Arc<Runtime>> {
     let features: [Router<Arc<Runtime>>; _] = [
@@ -36,4 +42,9 @@ fn routes() -> Router<Arc<Runtime>> {
         Router::new().route("/", get(async || see_other("/worklist", None))),
     ];
     features.into_iter().fold(Router::new(), Router::merge)
+}
+
+/// After the process's name, since a wftype may be just a number.
+fn workflow_label(app: &App, wftype: &str) -> String {
+    label(app.definition.find(wftype).map_or(wftype, |process| &app.definition.graph().processes[process].name))
 }

@@ -13,7 +13,7 @@ use tower::ServiceExt;
 
 use super::{assets, problem};
 use crate::http::request::declares_xml;
-use crate::http::{Problem, cross_origin};
+use crate::http::{Problem, cross_origin, pages};
 
 /// What `HttpURLConnection` sends by default up to Java 18. Such a client is a program.
 const JAVA_DEFAULT: &str = "text/html, image/gif, image/jpeg, *; q=.2, */*; q=.2";
@@ -22,6 +22,7 @@ struct Bindings {
     runtime: Arc<Runtime>,
     browser: Router,
     api: Router,
+    pages: Router,
 }
 
 /// Gives browsers the screens, and `api` where there is none. All others get `api` alone.
@@ -30,7 +31,8 @@ pub fn in_front_of(api: Router, runtime: Arc<Runtime>) -> Router {
         .method_not_allowed_fallback(async || Problem::method_not_allowed())
         .fallback_service(api.clone())
         .with_state(runtime.clone());
-    let bindings = Arc::new(Bindings { runtime, browser, api });
+    let pages = Router::new().fallback(pages::serve).with_state(runtime.clone());
+    let bindings = Arc::new(Bindings { runtime, browser, api, pages });
     assets::routes().fallback(async move |request| bindings.answer(request).await)
 }
 
@@ -56,6 +58,8 @@ impl Bindings {
         if let Err(problem) = cross_origin::admit(&self.runtime, &mut request) {
             return problem.into_response();
         }
+        // A parameter of a route would take the last part of a page's address, as in `/console/processes/a.xsql`.
+        let routes = if pages::exists(&self.runtime, request.uri()) { &self.pages } else { routes };
         let Ok(response) = routes.clone().oneshot(request).await;
         response
     }

@@ -10,6 +10,7 @@ use mediator_xml::Writer;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::http::Outcome;
+use crate::http::request::is_from_script;
 
 const NAME: &str = "mediator-notice";
 const KINDS: [&str; 2] = ["success", "warning"];
@@ -33,7 +34,7 @@ impl Notice {
 
     /// The notice that waits for this request. What a script fetches in the background does not take it.
     pub(super) fn waiting(headers: &HeaderMap) -> Option<Self> {
-        if headers.get("sec-fetch-dest").is_some_and(|destination| destination != "document") {
+        if is_from_script(headers) {
             return None;
         }
         let lines = headers.get_all(COOKIE).iter().filter_map(|line| line.to_str().ok());

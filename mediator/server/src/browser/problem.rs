@@ -11,7 +11,7 @@ use mediator_runtime::Runtime;
 
 use super::{OpenScreen, local_address, see_other};
 use crate::http::request::Caller;
-use crate::http::{Outcome, Problem};
+use crate::http::{Outcome, Problem, render};
 
 /// Characters. A message may quote the request.
 const MAX_DETAIL: usize = 2_000;
@@ -56,11 +56,6 @@ fn title(status: StatusCode) -> &'static str {
 fn to_sign_in(request: &Parts) -> Outcome {
     let referrer = || Uri::try_from(request.headers.get(REFERER)?.as_bytes()).ok();
     let wanted = if request.method.is_safe() { Some(request.uri.clone()) } else { referrer() };
-    match wanted.as_ref().and_then(Uri::path_and_query).map(PathAndQuery::as_str).and_then(local_address) {
-        Some(next) => {
-            let next: String = form_urlencoded::byte_serialize(next.as_bytes()).collect();
-            see_other(&format!("/sign-in?next={next}"), None)
-        }
-        None => see_other("/sign-in", None),
-    }
+    let next = wanted.as_ref().and_then(Uri::path_and_query).map(PathAndQuery::as_str).and_then(local_address);
+    see_other(&render::with_query("/sign-in", next.map(|next| ("next", next))), None)
 }

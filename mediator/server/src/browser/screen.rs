@@ -75,7 +75,7 @@ impl OpenScreen {
         render::optional(xml, "address", self.uri.path_and_query().map(|address| address.as_str()));
         if let Some(agent) = &self.viewer {
             xml.attribute("agent", &agent.name);
-            render::optional(xml, "admin", agent.is_admin().then_some("true"));
+            render::flag(xml, "admin", agent.is_admin());
         }
         xml.attribute("now", render::time(mediator_runtime::now())).attribute("assets", assets_version());
         if let Some(notice) = &self.notice {

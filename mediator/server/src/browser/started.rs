@@ -9,8 +9,7 @@ use mediator_forms::label;
 use mediator_runtime::{Assignee, Runtime, Waiting, may_start};
 use mediator_xml::Writer;
 
-use super::Screen;
-use super::worklist::{ROWS, workflow_label};
+use super::{ROWS, Screen, workflow_label};
 use crate::http::request::Paging;
 use crate::http::started::{page, start_process, write_instance};
 use crate::http::{Outcome, Shared, render};
@@ -19,8 +18,8 @@ pub fn routes() -> Router<Arc<Runtime>> {
     Router::new().route("/workflows", get(show))
 }
 
-async fn show(State(runtime): Shared, screen: Screen, mut paging: Paging<i64>) -> Outcome {
-    paging.limit = paging.limit.min(ROWS);
+async fn show(State(runtime): Shared, screen: Screen, paging: Paging<i64>) -> Outcome {
+    let paging = paging.at_most(ROWS);
     let (started, next) = page(&runtime, &screen.agent, &paging).await?;
     let (app, own) = (runtime.app(), Assignee::Agent(screen.agent.name.clone()));
     let is_own = |open: &Waiting| open.assignee == own || open.holder.as_ref() == Some(&screen.agent.name);
@@ -37,7 +36,7 @@ async fn show(State(runtime): Shared, screen: Screen, mut paging: Paging<i64>) -
                     "label",
                     activity.map_or_else(|| workflow_label(&app, &instance.wftype), |open| label(&open.name)),
                 );
-                render::optional(xml, "own", activity.is_some_and(is_own).then_some("true"));
+                render::flag(xml, "own", activity.is_some_and(is_own));
             });
         }
         xml.end();

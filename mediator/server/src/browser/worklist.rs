@@ -14,13 +14,12 @@ use mediator_forms::label;
 use mediator_runtime::{Code, Error, Runtime, WorkFilter, WorkItem, WorkOrder, now};
 use mediator_xml::Writer;
 
-use super::{Fields, Notice, Screen, local_address, see_other};
+use super::{Fields, Notice, ROWS, Screen, local_address, see_other, workflow_label};
 use crate::http::activities::ActivityPath;
 use crate::http::worklist::{WorkQuery, key_of, start_item};
 use crate::http::{Outcome, Shared, detached, render};
 
 const WORKLIST: &str = "/worklist";
-pub(super) const ROWS: usize = 50;
 const MINUTE: i64 = 60_000;
 /// What is due within this time stands out.
 const SOON: i64 = 60 * MINUTE;
@@ -40,7 +39,7 @@ async fn show(State(runtime): Shared, screen: Screen, headers: HeaderMap, mut qu
     if headers.get(IF_NONE_MATCH).is_some_and(|known| *known == stamp) {
         return Ok(StatusCode::NOT_MODIFIED.into_response());
     }
-    query.paging.limit = query.paging.limit.min(ROWS);
+    query.paging = query.paging.at_most(ROWS);
     let (after, limit) = (query.paging.after.as_deref(), query.paging.limit + 1);
     let mut page = runtime.search_work(&screen.agent, &filter, after, limit).await?;
     let app = runtime.app();
@@ -85,15 +84,10 @@ fn write_choices(xml: &mut Writer, app: &App, filter: &WorkFilter, kinds: &BTree
 fn write_item(xml: &mut Writer, app: &App, item: &WorkItem) {
     start_item(xml, item).attribute("label", label(&item.name));
     xml.attribute("workflow", workflow_label(app, &item.wftype));
-    render::optional(xml, "shared", item.is_shared.then_some("true"));
+    render::flag(xml, "shared", item.is_shared);
     let left = item.due_at.map(|due_at| due_at.saturating_sub(now())).filter(|left| *left <= SOON);
     render::optional(xml, "urgency", left.map(|left| if left <= 0 { "overdue" } else { "soon" }));
     xml.end();
-}
-
-/// After the process's name, since a wftype may be just a number.
-pub(super) fn workflow_label(app: &App, wftype: &str) -> String {
-    label(app.definition.find(wftype).map_or(wftype, |process| &app.definition.graph().processes[process].name))
 }
 
 async fn claim(State(runtime): Shared, screen: Screen, path: ActivityPath, fields: Fields) -> Outcome {

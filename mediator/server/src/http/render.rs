@@ -59,6 +59,15 @@ pub fn incident_href(id: i64) -> String {
     format!("/incidents/{id}")
 }
 
+/// `address` with further parameters in its query.
+pub fn with_query<'p>(address: &str, parameters: impl IntoIterator<Item = (&'p str, &'p str)>) -> String {
+    let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(parameters).finish();
+    if query.is_empty() {
+        return address.to_owned();
+    }
+    format!("{address}{}{query}", if address.contains('?') { '&' } else { '?' })
+}
+
 /// In UTC. A time beyond the calendar is written as its end.
 pub fn time(milliseconds: i64) -> String {
     format!("{:.3}", jiff::Timestamp::from_millisecond(milliseconds).unwrap_or(jiff::Timestamp::MAX))
@@ -68,6 +77,10 @@ pub fn optional(xml: &mut Writer, name: &str, value: Option<impl AsRef<str>>) {
     if let Some(value) = value {
         xml.attribute(name, value);
     }
+}
+
+pub fn flag(xml: &mut Writer, name: &str, is_set: bool) {
+    optional(xml, name, is_set.then_some("true"));
 }
 
 pub fn data(xml: &mut Writer, data: &Data) {

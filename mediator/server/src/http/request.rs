@@ -16,10 +16,10 @@ use mediator_xml::Element;
 use mime::Mime;
 use serde::de::DeserializeOwned;
 
-use super::Problem;
 use super::cookies::{Cookies, OwnCookie};
 use super::multipart::MultipartForm;
 use super::pages::form;
+use super::{Problem, render};
 
 /// Entries on a page of a list, unless `limit` asks for another number.
 const PAGE_SIZE: usize = 100;
@@ -33,10 +33,8 @@ impl Caller {
     pub async fn identify(runtime: &Runtime, headers: &HeaderMap) -> Result<Option<Arc<Agent>>, Problem> {
         let Some(credentials) = headers.get(AUTHORIZATION) else {
             let Some(secret) = Cookies::of(runtime.config(), headers).get(OwnCookie::SignIn) else { return Ok(None) };
-            // A script that keeps a screen fresh must not keep an empty desk signed in. Over plain HTTP a browser
-            // does not say what it fetches for, but only a script asks whether a screen has changed.
-            let is_activity = headers.get("sec-fetch-dest").is_none_or(|destination| destination != "empty")
-                && !headers.contains_key(IF_NONE_MATCH);
+            // A script that keeps a screen fresh must not keep an empty desk signed in.
+            let is_activity = !is_from_script(headers);
             return Ok(Box::pin(runtime.signed_in_agent(&secret, is_activity)).await?);
         };
         let credentials = str::from_utf8(credentials.as_bytes()).unwrap_or_default();
@@ -143,16 +141,24 @@ impl<T: FromStr> Paging<T> {
 }
 
 impl<T> Paging<T> {
+    /// For a screen, which has room for fewer entries.
+    pub fn at_most(self, limit: usize) -> Self {
+        Self { limit: self.limit.min(limit), ..self }
+    }
+
     /// Cuts a list that was fetched with one entry to spare. If that one is there, returns the next page's address.
     pub fn next<E>(&self, first: &str, entries: &mut Vec<E>, place: impl Fn(&E) -> String) -> Option<String> {
         let has_more = entries.len() > self.limit;
         entries.truncate(self.limit);
-        let mut query = form_urlencoded::Serializer::new(String::new());
-        query
-            .append_pair("after", &place(entries.last().filter(|_| has_more)?))
-            .append_pair("limit", &self.limit.to_string());
-        Some(format!("{first}{}{}", if first.contains('?') { '&' } else { '?' }, query.finish()))
+        let after = place(entries.last().filter(|_| has_more)?);
+        Some(render::with_query(first, [("after", &*after), ("limit", &self.limit.to_string())]))
     }
+}
+
+/// Over plain HTTP a browser does not say what it fetches for, but only a script asks whether a screen has changed.
+pub fn is_from_script(headers: &HeaderMap) -> bool {
+    headers.get("sec-fetch-dest").is_some_and(|destination| destination == "empty")
+        || headers.contains_key(IF_NONE_MATCH)
 }
 
 pub fn declares_xml(headers: &HeaderMap) -> bool {

@@ -51,8 +51,8 @@ pub fn write_instance(xml: &mut Writer, instance: &InstanceSummary, annotate: im
     xml.attribute("href", render::workflow_href(wftype, wfid)).attribute("state", instance.status.name());
     xml.attribute("started", render::time(instance.started_at));
     render::optional(xml, "wakes", instance.wake_at.map(render::time));
-    render::optional(xml, "incident", instance.has_incidents.then_some("true"));
-    render::optional(xml, "truncated", (activities.len() > MAX_NAMED).then_some("true"));
+    render::flag(xml, "incident", instance.has_incidents);
+    render::flag(xml, "truncated", activities.len() > MAX_NAMED);
     annotate(xml, None);
     for activity in activities.iter().take(MAX_NAMED) {
         xml.start("activity").attribute("name", &activity.name).attribute("pid", activity.pid.to_string());

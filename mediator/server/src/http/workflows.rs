@@ -72,7 +72,7 @@ pub fn response(workflow: &Workflow) -> Response {
     let state = state_name(workflow.status);
     let mut xml = render::document();
     xml.start("workflow").attribute("wftype", wftype).attribute("wfid", wfid).attribute("state", state);
-    render::optional(&mut xml, "truncated", workflow.truncated.then_some("true"));
+    render::flag(&mut xml, "truncated", workflow.truncated);
     render::optional(&mut xml, "link", workflow.home.as_deref().map(render::guest_href));
     for (name, pid) in &workflow.activities {
         xml.start("activity").attribute("name", name).attribute("pid", pid.to_string());
@@ -114,7 +114,7 @@ pub fn write_event(xml: &mut Writer, entry: &HistoryEntry, event: &Event) {
     }
     render::optional(xml, "place", event.place.as_ref());
     render::optional(xml, "outcome", event.outcome.map(|outcome| outcome.to_string()));
-    render::optional(xml, "truncated", event.changes.truncated.then_some("true"));
+    render::flag(xml, "truncated", event.changes.truncated);
     if let Some((exception, message)) = &event.exception {
         xml.attribute("exception", exception).start("message").text(message).end();
     }

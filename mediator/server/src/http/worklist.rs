@@ -94,8 +94,7 @@ impl WorkQuery {
 }
 
 fn address<'p>(parameters: impl Iterator<Item = &'p (String, String)>) -> String {
-    let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(parameters).finish();
-    if query.is_empty() { "/worklist".to_owned() } else { format!("/worklist?{query}") }
+    render::with_query("/worklist", parameters.map(|(name, value)| (name.as_str(), value.as_str())))
 }
 
 pub async fn list(State(runtime): Shared, Caller(agent): Caller, query: WorkQuery) -> Outcome {

@@ -4,7 +4,7 @@ use mediator_engine::{Data, Scope, ScopeKind};
 use mediator_forms::label;
 use mediator_xml::{Element, Node, Writer};
 
-use super::flag;
+use crate::http::render::flag;
 
 const MAX_FIELDS: usize = 500;
 const MAX_CHARACTERS: usize = 2_000;

@@ -10,9 +10,9 @@ use mediator_runtime::{HistoryEntry, InstanceKey};
 use mediator_xml::Writer;
 
 use super::instance::{InstancePath, start_instance, title};
-use super::{after, write_paging};
-use crate::browser::{Query, Screen};
-use crate::http::request::Path;
+use super::write_paging;
+use crate::browser::Screen;
+use crate::http::request::{Paging, Path};
 use crate::http::{Outcome, Shared, render, workflows};
 
 const STEPS: usize = 25;
@@ -24,16 +24,16 @@ pub async fn show(
     State(runtime): Shared,
     screen: Screen,
     Path((wftype, wfid)): InstancePath,
-    Query(query): Query,
+    paging: Paging<i64>,
 ) -> Outcome {
-    let key = InstanceKey::new(&wftype, &wfid);
-    let mut steps = runtime.history(&screen.agent, &key, after(&query)?.unwrap_or(0), STEPS as i64 + 1).await?;
+    let (key, paging) = (InstanceKey::new(&wftype, &wfid), paging.at_most(STEPS));
+    let mut steps = runtime.history(&screen.agent, &key, paging.after.unwrap_or(0), paging.limit as i64 + 1).await?;
     let inspection = runtime.inspect(&screen.agent, &key).await?;
     let conditions = inspection.internals.iter().flat_map(|it| conditions(it.definition.graph())).collect();
     let content = |xml: &mut Writer| {
         start_instance(xml, &inspection).end();
         let path = render::workflow_href(&wftype, &wfid) + "/history";
-        write_paging(xml, &path, &query, (&mut steps, STEPS), |step| step.step);
+        write_paging(xml, &path, &paging, &mut steps, |step| step.step);
         steps.iter().for_each(|step| write_step(xml, step, &conditions));
     };
     screen.show("history", &format!("History of {}", title(&inspection)), content).await

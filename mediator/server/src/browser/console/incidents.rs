@@ -5,22 +5,22 @@ use mediator_app::Excerpts;
 use mediator_runtime::{Error, InstanceKey, Repair};
 use mediator_xml::Writer;
 
-use super::{after, flag, instance, write_paging};
-use crate::browser::{Notice, Query, Screen, see_other};
-use crate::http::request::Path;
+use super::{instance, write_paging};
+use crate::browser::{Notice, ROWS, Screen, see_other, workflow_label};
+use crate::http::request::{Paging, Path};
 use crate::http::{Outcome, Shared, detached, incidents, render};
-
-const PAGE: usize = 50;
 
 /// Lines of the script that are shown on either side of the one that failed.
 const CONTEXT_LINES: u32 = 3;
 
-pub async fn list(State(runtime): Shared, screen: Screen, Query(query): Query) -> Outcome {
-    let mut open = runtime.incidents(&screen.agent, after(&query)?.unwrap_or(0), PAGE as i64 + 1).await?;
+pub async fn list(State(runtime): Shared, screen: Screen, paging: Paging<i64>) -> Outcome {
+    let paging = paging.at_most(ROWS);
+    let mut open = runtime.incidents(&screen.agent, paging.after.unwrap_or(0), paging.limit as i64 + 1).await?;
     let content = |xml: &mut Writer| {
-        write_paging(xml, "/incidents", &query, (&mut open, PAGE), |incident| incident.id);
+        write_paging(xml, "/incidents", &paging, &mut open, |incident| incident.id);
         for incident in &open {
             xml.start("entry").attribute("instance", render::workflow_href(&incident.wftype, &incident.wfid));
+            xml.attribute("workflow", workflow_label(&runtime.app(), &incident.wftype));
             incidents::write(xml, incident);
             xml.end();
         }
@@ -56,7 +56,7 @@ fn file_and_line(place: &str) -> Option<(String, u32)> {
 fn write_excerpt(xml: &mut Writer, script: &Excerpts, failed: u32) {
     for number in failed.saturating_sub(CONTEXT_LINES)..=failed + CONTEXT_LINES {
         let Some(text) = script.line(number) else { continue };
-        flag(xml.start("line").attribute("number", number.to_string()), "failed", number == failed);
+        render::flag(xml.start("line").attribute("number", number.to_string()), "failed", number == failed);
         xml.text(text).end();
     }
 }

@@ -11,7 +11,7 @@ use mediator_runtime::{Assignment, Control, InspectedActivity, Inspection, Insta
 use mediator_xml::Writer;
 
 use super::data::DataWriter;
-use super::{flag, processes};
+use super::processes;
 use crate::browser::guests::{Origin, write_link};
 use crate::browser::{Notice, Screen, see_other};
 use crate::http::request::Path;
@@ -42,10 +42,10 @@ pub async fn show(
 
 fn describe(inspection: &Inspection, origin: &Origin, current_version: &str) -> String {
     let (Inspection { workflow, activities, internals, .. }, xml) = (inspection, &mut Writer::new());
-    flag(start_instance(xml, inspection), "more-activities", activities.has_more);
+    render::flag(start_instance(xml, inspection), "more-activities", activities.has_more);
     xml.attribute("incidents", workflow.incidents.len().to_string());
     if let Some(internals) = internals {
-        flag(xml, "earlier-version", internals.definition.version() != current_version);
+        render::flag(xml, "earlier-version", internals.definition.version() != current_version);
         write_internals(xml, &workflow.key, internals);
         workflow.incidents.iter().take(MAX_INCIDENTS).for_each(|incident| incidents::write(xml, incident));
     } else {
@@ -64,7 +64,7 @@ pub(super) fn start_instance<'x>(xml: &'x mut Writer, inspection: &Inspection) -
     let InstanceKey { wftype, wfid } = &inspection.workflow.key;
     xml.start("instance").attribute("wftype", wftype).attribute("wfid", wfid);
     xml.attribute("label", label(&inspection.process)).attribute("href", render::workflow_href(wftype, wfid));
-    flag(xml, "may-cancel", can_cancel(inspection));
+    render::flag(xml, "may-cancel", can_cancel(inspection));
     if let Some(internals) = &inspection.internals {
         xml.attribute("starter", &internals.starter);
         render::optional(xml, "started", internals.started_at.map(render::time));
@@ -79,7 +79,7 @@ fn can_cancel(inspection: &Inspection) -> bool {
 fn write_internals(xml: &mut Writer, key: &InstanceKey, internals: &Internals) {
     let Internals { definition, progress, scopes, .. } = internals;
     render::optional(xml, "timer", internals.next_timer.map(render::time));
-    flag(xml, "more-scopes", scopes.has_more);
+    render::flag(xml, "more-scopes", scopes.has_more);
     let (graph, started) = (definition.graph(), definition.find(&key.wftype));
     let called = (0..graph.processes.len()).filter(|process| Some(*process) != started && progress.entered(*process));
     for process in started.into_iter().chain(called) {
@@ -94,7 +94,7 @@ fn write_activity(xml: &mut Writer, workflow: &Workflow, origin: &Origin, activi
     xml.start("activity").attribute("label", label(&activity.name)).attribute("pid", activity.pid.to_string());
     xml.attribute("href", render::activity_href(&key.wftype, &key.wfid, activity.pid));
     write_link(xml, origin, workflow.link(activity.pid).map(|link| link.token.as_str()));
-    flag(xml, "mine", activity.is_mine);
+    render::flag(xml, "mine", activity.is_mine);
     activity.assignment.iter().for_each(|assignment| write_assignment(xml, assignment));
     xml.end();
 }

@@ -1,32 +1,36 @@
 //! `/console`: the instances, with a search.
 
 use axum::extract::State;
+use axum::http::request::Parts;
 use mediator_forms::label;
 use mediator_runtime::{Code, Error, InstanceFilter, InstanceStatus, InstanceSummary};
 use mediator_xml::Writer;
 
-use super::{after, flag, processes, write_paging};
-use crate::browser::{Fields, Query, Screen};
+use super::{processes, write_paging};
+use crate::browser::{Fields, Query, ROWS, Screen};
+use crate::http::request::Paging;
 use crate::http::{Outcome, Shared, render};
 
-const PAGE: usize = 50;
+const FILTERS: [&str; 5] = ["q", "wftype", "state", "starter", "incidents"];
 
-pub async fn search(State(runtime): Shared, screen: Screen, Query(query): Query) -> Outcome {
+pub async fn search(State(runtime): Shared, screen: Screen, Query(query): Query, request: Parts) -> Outcome {
     let definition = runtime.processes(&screen.agent)?;
-    let filter = filter(&query)?;
-    let mut instances = runtime.instances(&screen.agent, &filter, after(&query)?, PAGE + 1).await?;
+    let (filter, paging) = (filter(&query)?, Paging::among(&request, &FILTERS)?.at_most(ROWS));
+    let chosen = FILTERS.into_iter().filter_map(|name| Some((name, query.get(name).filter(|it| !it.is_empty())?)));
+    let first = render::with_query("/console", chosen);
+    let mut instances = runtime.instances(&screen.agent, &filter, paging.after, paging.limit + 1).await?;
     let content = |xml: &mut Writer| {
         xml.start("filter");
         render::optional(xml, "q", filter.text.as_ref());
         render::optional(xml, "wftype", filter.wftype.as_ref());
         render::optional(xml, "state", filter.status.map(InstanceStatus::name));
         render::optional(xml, "starter", filter.starter.as_ref());
-        flag(xml, "incidents", filter.with_incidents);
+        render::flag(xml, "incidents", filter.with_incidents);
         xml.end();
         for process in &definition.graph().processes {
             processes::start_process(xml, process).end();
         }
-        write_paging(xml, "/console", &query, (&mut instances, PAGE), |instance| instance.id);
+        write_paging(xml, &first, &paging, &mut instances, |instance| instance.id);
         instances.iter().for_each(|instance| write_instance(xml, instance));
     };
     screen.show("instances", "Instances", content).await
@@ -50,7 +54,7 @@ fn write_instance(xml: &mut Writer, instance: &InstanceSummary) {
     xml.attribute("state", instance.status.name()).attribute("starter", &instance.starter);
     xml.attribute("started", render::time(instance.started_at));
     render::optional(xml, "timer", instance.wake_at.map(render::time));
-    flag(xml, "incidents", instance.has_incidents);
+    render::flag(xml, "incidents", instance.has_incidents);
     for activity in &instance.activities {
         xml.start("activity").attribute("label", label(&activity.name)).end();
     }

@@ -13,11 +13,11 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::routing::{get, post};
-use mediator_runtime::{Code, Error, Runtime};
+use mediator_runtime::Runtime;
 use mediator_xml::Writer;
 
-use crate::browser::Fields;
-use crate::http::{Problem, render};
+use crate::http::render;
+use crate::http::request::Paging;
 
 pub fn routes() -> Router<Arc<Runtime>> {
     Router::new()
@@ -37,37 +37,9 @@ pub fn routes() -> Router<Arc<Runtime>> {
         .route("/workflows/{wftype}/{wfid}/cancel", get(instance::ask_to_cancel).post(instance::cancel))
 }
 
-/// Where in a list the page that was asked for begins.
-fn after(query: &Fields) -> Result<Option<i64>, Problem> {
-    let invalid = |_| Error::new(Code::Invalid, "`after` is not a place in this list").into();
-    query.get("after").map(str::parse).transpose().map_err(invalid)
-}
-
-/// Cuts `entries` down to a page, and writes `<paging>`. The links keep the rest of the query.
-fn write_paging<T>(
-    xml: &mut Writer,
-    path: &str,
-    query: &Fields,
-    (entries, size): (&mut Vec<T>, usize),
-    place: impl Fn(&T) -> i64,
-) {
-    let address = |after: Option<i64>| {
-        let mut kept = form_urlencoded::Serializer::new(String::new());
-        kept.extend_pairs(query.0.iter().filter(|(name, value)| name != "after" && !value.is_empty()));
-        kept.extend_pairs(after.map(|after| ("after", after.to_string())));
-        format!("{path}?{}", kept.finish()).trim_end_matches('?').to_owned()
-    };
-    xml.start("paging");
-    if query.get("after").is_some() {
-        xml.attribute("first", address(None));
-    }
-    if entries.len() > size {
-        entries.truncate(size);
-        xml.attribute("next", address(entries.last().map(place)));
-    }
+/// Cuts `entries`, fetched with one to spare, down to a page, and writes `<paging>`.
+fn write_paging<T>(xml: &mut Writer, first: &str, paging: &Paging<i64>, entries: &mut Vec<T>, place: fn(&T) -> i64) {
+    render::optional(xml.start("paging"), "first", paging.after.map(|_| first));
+    render::optional(xml, "next", paging.next(first, entries, |entry| place(entry).to_string()));
     xml.end();
-}
-
-fn flag(xml: &mut Writer, name: &str, is_set: bool) {
-    render::optional(xml, name, is_set.then_some("true"));
 }

@@ -35,10 +35,9 @@ pub(super) fn start_process<'x>(xml: &'x mut Writer, process: &Process) -> &'x m
 
 fn write_process(xml: &mut Writer, process: &Process) {
     let activities = process.nodes.iter().filter(|node| matches!(node.op, Op::Activity(_))).count();
-    let wftype = String::from_iter(form_urlencoded::byte_serialize(process.wftype.as_bytes()));
     start_process(xml, process).attribute("file", &process.file).attribute("activities", activities.to_string());
     xml.attribute("href", render::process_href(&process.wftype));
-    xml.attribute("instances", format!("/console?wftype={wftype}"));
+    xml.attribute("instances", render::with_query("/console", [("wftype", &*process.wftype)]));
     process.started_by.iter().for_each(|who| write_who(xml, who));
     xml.end();
 }

@@ -2,13 +2,15 @@
 //! that was left as shown must not undo what somebody has changed since.
 
 use axum::extract::Request;
-use mediator_forms::{Form, label};
+use mediator_app::App;
+use mediator_forms::Form;
 use mediator_runtime::{ActivityDescription, ActivityKey, Code, Destination, Message, Submission};
 use mediator_xml::Writer;
 
 use super::posted::{self, SHOWN, VERSION};
 use super::sheet::Sheet;
 use super::{Done, Sent, Visit, parameters};
+use crate::browser::workflow_label;
 use crate::http::files::{FormWithFiles, read_form};
 use crate::http::{Outcome, Problem, detached, render};
 
@@ -81,21 +83,22 @@ impl Visit<'_> {
 
     async fn show_activity_sheet(&self, key: &ActivityKey, activity: &ActivityDescription, sheet: &Sheet) -> Outcome {
         self.show(sheet, &activity.name, activity.form.as_deref(), |xml| {
-            write_activity(xml, key, activity);
+            write_activity(xml, &self.runtime.app(), key, activity);
             parameters::write_copies(xml, self.runtime, &activity.arguments);
         })
         .await
     }
 }
 
-fn write_activity(xml: &mut Writer, key: &ActivityKey, activity: &ActivityDescription) {
+fn write_activity(xml: &mut Writer, app: &App, key: &ActivityKey, activity: &ActivityDescription) {
     let (wftype, wfid) = (&key.instance.wftype, &key.instance.wfid);
     xml.start("activity").attribute("name", &activity.name).attribute("pid", key.pid.to_string());
     xml.attribute("wftype", wftype).attribute("wfid", wfid).attribute("priority", activity.priority.to_string());
-    xml.attribute("workflow", label(wftype)).attribute("workflow-href", render::workflow_href(wftype, wfid));
+    xml.attribute("workflow", workflow_label(app, wftype))
+        .attribute("workflow-href", render::workflow_href(wftype, wfid));
     render::optional(xml, "subject", activity.subject.as_ref());
     render::optional(xml, "due", activity.due.map(render::time));
-    render::optional(xml, "shared", activity.is_shared.then_some("true"));
-    render::optional(xml, "claimed", activity.is_claimed.then_some("true"));
+    render::flag(xml, "shared", activity.is_shared);
+    render::flag(xml, "claimed", activity.is_claimed);
     xml.end();
 }

@@ -20,6 +20,7 @@ use mediator_forms::label;
 use mediator_runtime::{ActivityKey, InstanceKey, Runtime, Workflow};
 
 use super::{Notice, OpenScreen, Screen, guests, see_other};
+use crate::http::activities::ActivityPath;
 use crate::http::client::ClientAddress;
 use crate::http::request::{Caller, Path};
 use crate::http::{Outcome, Problem, Shared, render};
@@ -47,8 +48,6 @@ pub struct Done {
     pub name: String,
     pub workflow: Workflow,
 }
-
-type ActivityPath = Path<(String, String, i64)>;
 
 pub fn routes() -> Router<Arc<Runtime>> {
     Router::new()

@@ -1,12 +1,13 @@
 //! The engine's parameters and their values, in the terms of a form.
 
 use mediator_document::Document;
-use mediator_engine::graph::{self, Push, Refresh};
+use mediator_engine::graph;
 use mediator_engine::{Data, ParameterDescription, ParameterKind};
 use mediator_forms::{DocumentValue, Mode, Parameter, Value};
 use mediator_runtime::Runtime;
 use mediator_xml::{Element, Writer};
 
+use crate::browser::copy::start_copy;
 use crate::http::render;
 
 pub fn of_start(inputs: &[ParameterDescription]) -> Vec<Parameter<'_>> {
@@ -64,22 +65,9 @@ pub fn write_copies(xml: &mut Writer, runtime: &Runtime, arguments: &[ParameterD
     for argument in arguments {
         let ParameterKind::Document(document) = &argument.kind else { continue };
         let Some(binding) = &document.binding else { continue };
-        xml.start("copy").attribute("document", &argument.name).attribute("collection", &binding.collection);
-        let collection = runtime.config().collections.get(&binding.collection);
-        render::optional(xml, "source", collection.map(|collection| &collection.source));
-        let refresh = match binding.refresh() {
-            Refresh::Always => "refresh",
-            Refresh::OnDemand => "refreshOnDemand",
-            Refresh::Never => "doNotRefresh",
-        };
-        let push = match binding.push() {
-            Push::Immediate => "immediatePush",
-            Push::OnDemand => "pushOnDemand",
-            Push::Never => "doNotPush",
-        };
-        xml.attribute("refresh", refresh).attribute("push", push);
-        render::optional(xml, "writable", argument.mode.writes().then_some("true"));
-        render::optional(xml, "new", (!document.has_original).then_some("true"));
+        start_copy(xml, runtime, binding).attribute("document", &argument.name);
+        render::flag(xml, "writable", argument.mode.writes());
+        render::flag(xml, "new", !document.has_original);
         render::optional(xml, "pulled", document.pulled_at.map(render::time));
         render::optional(xml, "pushed", document.pushed_at.map(render::time));
         xml.end();

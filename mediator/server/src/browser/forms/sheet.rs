@@ -51,7 +51,7 @@ impl Sheet {
 
 pub fn write_setback(xml: &mut Writer, problem: &Problem) {
     xml.start("setback").attribute("code", problem.code());
-    render::optional(xml, "passing", (problem.status() == StatusCode::SERVICE_UNAVAILABLE).then_some("true"));
+    render::flag(xml, "passing", problem.status() == StatusCode::SERVICE_UNAVAILABLE);
     xml.text(problem.detail()).end();
 }
 

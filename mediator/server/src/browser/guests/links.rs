@@ -9,7 +9,7 @@ use mediator_forms::label;
 use mediator_runtime::Runtime;
 use mediator_xml::Writer;
 
-use crate::browser::{Fields, Notice, Screen, local_address, see_other};
+use crate::browser::{Fields, Notice, Screen, local_address, see_other, workflow_label};
 use crate::http::activities::ActivityPath;
 use crate::http::request::Paging;
 use crate::http::{Outcome, Shared, client, guests, render, worklist};
@@ -38,7 +38,7 @@ pub async fn list(State(runtime): Shared, screen: Screen, origin: Origin, paging
         render::optional(xml, "first", paging.after.as_ref().map(|_| "/guests"));
         for (item, token) in &waiting {
             worklist::start_item(xml, item).attribute("label", label(&item.name));
-            xml.attribute("workflow", label(&item.wftype));
+            xml.attribute("workflow", workflow_label(&runtime.app(), &item.wftype));
             xml.attribute("workflow-href", render::workflow_href(&item.wftype, &item.wfid));
             write_link(xml, &origin, Some(token));
             xml.end();

@@ -5,7 +5,7 @@ use mediator_app::Config;
 use mediator_runtime::{Runtime, SignInFailure};
 
 use crate::browser::OpenScreen;
-use crate::http::{Outcome, Problem};
+use crate::http::{Outcome, Problem, render};
 
 /// How much of a name is shown again.
 const NAME_CHARACTERS: usize = 256;
@@ -34,10 +34,10 @@ impl<'a> Form<'a> {
             if let Some(error) = self.error {
                 xml.start("error").text(error).end();
             }
-            let next: String = form_urlencoded::byte_serialize(self.next.as_bytes()).collect();
             for (name, provider) in &self.config.providers {
                 xml.start("provider").attribute("name", name).attribute("label", &provider.label);
-                xml.attribute("href", format!("/sign-in/{name}/start?next={next}")).end();
+                xml.attribute("href", render::with_query(&format!("/sign-in/{name}/start"), [("next", self.next)]))
+                    .end();
             }
             xml.end();
         });

@@ -76,6 +76,10 @@ pub async fn serve(State(runtime): Shared, request: Request) -> Outcome {
     run(runtime, &app, page, path, agent, request).instrument(span).await
 }
 
+pub fn exists(runtime: &Runtime, address: &Uri) -> bool {
+    runtime.app().pages.contains_key(&path_of(address))
+}
+
 pub fn is_public(runtime: &Runtime, address: &Uri) -> bool {
     runtime.app().pages.get(&path_of(address)).is_some_and(|page| matches!(page.audience(), Audience::Public))
 }
