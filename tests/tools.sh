@@ -29,13 +29,20 @@ need() {
 # Chromium, its driver, and axe-core in the cache folder.
 need_browser() {
   command -v chromedriver >/dev/null || { install_package chromium && install_package chromium-driver; }
-  local version=4.14.1
-  local folder=${XDG_CACHE_HOME:-$HOME/.cache}/mediator/axe-core-$version
-  export MEDIATOR_TEST_AXE=$folder/node_modules/axe-core/axe.min.js
-  if [[ ! -f $MEDIATOR_TEST_AXE ]]; then
-    need npm
-    npm install --silent --prefix "$folder" --ignore-scripts --no-audit --no-fund --no-update-notifier "axe-core@$version"
+  MEDIATOR_TEST_AXE=$(npm_package axe-core@4.14.1)/axe-core/axe.min.js
+  export MEDIATOR_TEST_AXE
+}
+
+# Prints the `node_modules` that has a package, given as NAME@VERSION. It lies outside the clone.
+npm_package() {
+  local folder=${XDG_CACHE_HOME:-$HOME/.cache}/mediator/${1//[@\/]/-}
+  # npm writes this file last.
+  if [[ ! -f $folder/package-lock.json ]]; then
+    need npm >&2
+    npm install --loglevel=error --prefix "$folder" --ignore-scripts --no-audit --no-fund --no-update-notifier "$1" >&2 ||
+      fail "cannot install $1"
   fi
+  echo "$folder/node_modules"
 }
 
 # Prints the folder of a Python environment with the packages that a file lists. It lies outside the clone.

@@ -37,7 +37,8 @@ impl<'b> Scope<'b> {
     fn search(&self, kind: &str, wanted: &str) -> Control<'b> {
         let browser = self.browser;
         let reference = browser.wait(&format!("the {kind} `{wanted}` in `{}`", self.selector), || {
-            let found = browser.try_script(include_str!("find.js"), json!([kind, wanted, self.selector])).ok();
+            let script = concat!("const find =\n", include_str!("find.js"), "return find(...arguments);");
+            let found = browser.try_script(script, json!([kind, wanted, self.selector])).ok();
             found.filter(Value::is_object)
         });
         Control { browser, reference }
