@@ -142,7 +142,8 @@ impl Repository {
         self.write(Write::Hold { id, revision, hold }).await
     }
 
-    /// If the hold is still there, marks it, sets the time to wake and records the incident, as raised now.
+    /// If the hold is still there, marks it, sets the time to wake and records the incident, as raised now. One
+    /// with another exception than before gets a new id.
     pub async fn mark(
         &self,
         id: i64,

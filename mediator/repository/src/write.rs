@@ -55,14 +55,16 @@ impl Write {
             Self::File(write) => replies.extend(write.finish(session)),
             Self::Create { change, .. } => record(session, started, FIRST_REVISION, change, replies),
             Self::Commit { id, change, .. } => record(session, *id, started, change, replies),
-            Self::Mark { id, at, incident, .. } => {
-                replies.extend(incident.iter().map(|incident| write_incident(session, *id, *at, incident)));
+            Self::Mark { id, at, incident: Some(incident), .. } => {
+                replies.extend(clear_other_exception(session, *id, incident));
+                replies.push(write_incident(session, *id, *at, incident));
             }
             Self::Definition { .. }
             | Self::Key { .. }
             | Self::Credential(_)
             | Self::Listing { .. }
-            | Self::Hold { .. } => {}
+            | Self::Hold { .. }
+            | Self::Mark { .. } => {}
         }
     }
 
@@ -244,6 +246,13 @@ fn write_activity<'c>(session: &mut Session<'c>, id: i64, at: i64, change: &Acti
         ))),
         ActivityChange::Withdrawn { pid } => session.execute(activity(pid).set(closed)),
     }
+}
+
+/// What a repair of a hold means depends on the exception, so one that is sent twice must not meet another.
+fn clear_other_exception<'c>(session: &mut Session<'c>, id: i64, change: &IncidentChange) -> Option<Reply<'c, ()>> {
+    let IncidentChange::Raised { branch, exception, .. } = change else { return None };
+    let open = incidents::table.filter(incidents::instance.eq(id).and(incidents::branch.eq(branch)));
+    Some(session.execute(delete(open.filter(incidents::exception.ne(columns::prose(exception))))))
 }
 
 fn write_incident<'c>(session: &mut Session<'c>, id: i64, at: i64, change: &IncidentChange) -> Reply<'c, ()> {

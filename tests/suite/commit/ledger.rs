@@ -224,3 +224,12 @@ pub fn forge_receipts(server: &Server, wftype: &str, count: usize) {
          from mediator_receipts, generate_series(1, {count}) n"
     ));
 }
+
+/// The text of an incident's screen, and the repairs that it has buttons for.
+#[track_caller]
+pub fn screen_of(server: &Server, incident: &Reply) -> (String, Vec<&'static str>) {
+    let href = incident.text("@href");
+    let screen = server.signed_in("admin").get(&href).expect(200);
+    let has_button = |how: &&str| screen.body.contains(&format!("action=\"{href}/{how}\""));
+    (crate::console::words(&screen), ["retry", "confirm"].into_iter().filter(has_button).collect())
+}

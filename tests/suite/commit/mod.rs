@@ -5,7 +5,7 @@ mod frozen;
 mod kills;
 mod ledger;
 mod network;
-mod proxy;
+pub mod proxy;
 mod races;
 mod random;
 mod receipts;

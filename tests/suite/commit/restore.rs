@@ -4,6 +4,7 @@ use mediator_tests::*;
 
 use super::faults::kill_at;
 use super::ledger::{self, CLERK, Case, DANGLING, Way, assert_no_incident, await_incident, repair};
+use crate::console::assert_says;
 
 on_each_database!(
     a_forgotten_step_is_found_at_the_start,
@@ -53,6 +54,9 @@ fn a_forgotten_step_is_found_at_the_start(setup: Setup) {
     known.assert_taken_on_sending(&server);
     untouched.assert_taken_on_sending(&server);
 
+    let (words, repairs) = ledger::screen_of(&server, &incident);
+    assert_says(&words, &["UnknownReceipt", "Take the steps again", "Cancel workflow"]);
+    assert_eq!(repairs, ["retry"]);
     repair(&server, &incident, "confirm").problem(422, "invalid");
     server.db().run("delete from entries where tag = 'forgotten'");
     assert_eq!(repair(&server, &incident, "retry").expect(200).activities(), ["Enter"]);

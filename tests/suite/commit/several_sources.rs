@@ -5,6 +5,7 @@ use mediator_tests::*;
 use super::faults::kill_at;
 use super::ledger::{self, CLERK, assert_no_incident, await_incident, await_offer, insist, past_503, repair};
 use super::{at_once, on_each_pair};
+use crate::console::{assert_says, press};
 
 on_each_pair!(followers_go_the_way_of_the_decider);
 on_each_database!(
@@ -12,7 +13,8 @@ on_each_database!(
     a_failed_roll_forward_can_be_retried,
     a_failed_roll_forward_can_be_confirmed,
     a_follower_that_refuses_its_commit_holds_the_instance,
-    a_source_without_receipts_decides
+    a_source_without_receipts_decides,
+    a_confirmation_that_is_sent_twice_answers_one_question
 );
 
 const WORKFLOW: &str = r#"
@@ -172,5 +174,24 @@ fn a_source_without_receipts_decides(setup: Setup) {
     assert!(incident.text("message").contains("`third`"), "{incident:?}");
     assert_eq!(spread.data(), ["0", "10", "9"]);
     repair(&spread.server, &incident, "confirm").expect(200);
+    spread.assert_taken_on_sending();
+}
+
+fn a_confirmation_that_is_sent_twice_answers_one_question(setup: Setup) {
+    let spread = Spread::start(ledger::app(setup).set("sources.third.receipts", false));
+    spread.kill_at("decided");
+    spread.second.run("update counters set n = 5");
+    spread.server.restart();
+    let (admin, in_doubt) = (spread.server.signed_in("admin"), await_incident(&spread.server, "CommitInDoubt"));
+    let confirm = |incident: &Reply| press(&admin, &format!("{}/confirm", incident.text("@href")));
+    assert_says(&confirm(&in_doubt), &["RollForwardFailed"]);
+    repair(&spread.server, &in_doubt, "confirm").expect(404);
+
+    let obstructed = await_incident(&spread.server, "RollForwardFailed");
+    let (words, repairs) = ledger::screen_of(&spread.server, &obstructed);
+    assert_says(&words, &["its rows have changed since", "I wrote the data"]);
+    assert_eq!(repairs, ["retry", "confirm"]);
+    spread.second.run("update counters set n = 9");
+    assert_says(&confirm(&obstructed), &["is resolved", "Waiting for Next"]);
     spread.assert_taken_on_sending();
 }

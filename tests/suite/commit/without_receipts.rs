@@ -28,8 +28,7 @@ fn a_person_settles_a_commit_in_doubt(setup: Setup) {
             assert_eq!(server.admin().get(&case.path()).texts("incident/@id"), [incident.text("@id")]);
             server.client(CLERK).post(&format!("{}/{how}", incident.text("@href")), "").problem(403, "forbidden");
             case.assert_written(&server, how == "confirm");
-            let screen = server.signed_in("admin").get(&incident.text("@href")).expect(200);
-            assert!(screen.body.contains(&format!("action=\"{}/{how}\"", incident.text("@href"))), "{screen:?}");
+            assert_eq!(ledger::screen_of(&server, &incident).1, ["retry", "confirm"]);
 
             repair(&server, &incident, how).expect(200);
             if how == "confirm" || way.is_later() {

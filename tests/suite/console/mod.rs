@@ -20,12 +20,12 @@ pub fn words(screen: &Reply) -> String {
 }
 
 #[track_caller]
-fn read(client: &Client, path: &str) -> String {
+pub fn read(client: &Client, path: &str) -> String {
     words(&client.get(path).expect(200))
 }
 
 #[track_caller]
-fn assert_says(words: &str, phrases: &[&str]) {
+pub fn assert_says(words: &str, phrases: &[&str]) {
     for phrase in phrases {
         assert!(words.contains(phrase), "no `{phrase}` in: {words}");
     }
@@ -33,7 +33,7 @@ fn assert_says(words: &str, phrases: &[&str]) {
 
 /// Posts an empty form, and returns the screen that it leads to.
 #[track_caller]
-fn press(client: &Client, action: &str) -> String {
+pub fn press(client: &Client, action: &str) -> String {
     read(client, client.post_form(action, &[]).expect(303).header("Location").unwrap())
 }
 
