@@ -1,6 +1,7 @@
 //! Finding work, claiming it, and following what one has started.
 
 mod claims;
+mod model;
 mod screens;
 mod searching;
 mod started;

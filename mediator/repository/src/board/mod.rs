@@ -4,11 +4,11 @@
 //! [`Queue`] is read once, and then kept up from the history, which names the activities that each step has changed.
 //! Every use catches up first, so the board shows each commit that came before, whichever node made it.
 
-mod feed;
+pub(crate) mod feed;
 mod queue;
 mod select;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, Instant};
 
@@ -16,7 +16,7 @@ use futures_util::FutureExt;
 use tokio::sync::{Mutex, MutexGuard};
 use tokio::time::timeout;
 
-pub(crate) use self::feed::{Feed, last_step};
+use self::feed::{Feed, News};
 use self::queue::Queue;
 pub use self::select::{Ownership, WorkFilter, WorkOrder, WorkPage};
 use self::select::{Place, Selection};
@@ -40,6 +40,8 @@ pub(crate) struct Board(Mutex<State>);
 struct State {
     /// Begins before the first queue is read.
     feed: Option<Feed>,
+    /// When the latest catching up began.
+    fresh_at: Option<Instant>,
     /// By assignee.
     queues: HashMap<String, Queue>,
 }
@@ -82,13 +84,14 @@ impl Repository {
     }
 
     async fn board_for(&self, worklist: &Worklist) -> Result<MutexGuard<'_, State>> {
-        let board = timeout(WAIT, self.board().0.lock()).await;
-        let mut board = board.map_err(|_| RepositoryError::failed("the worklists were not read in time"))?;
-        board.catch_up(self).await?;
-        while board.feed.is_none() {
-            let last = self.read(last_step).await?;
-            board.feed = Some(Feed::starting_at(last.unwrap_or(0), self.is_exclusive()));
+        let (asked_at, too_slow) = (Instant::now(), |_| RepositoryError::failed("the worklists were not read in time"));
+        let mut board = timeout(WAIT, self.board().0.lock()).await.map_err(too_slow)?;
+        // Those who have waited together share one catching up.
+        if board.fresh_at <= Some(asked_at) {
             board.catch_up(self).await?;
+        }
+        if board.feed.is_none() {
+            board.feed = Some(timeout(WAIT, Feed::begin(self)).await.map_err(too_slow)??);
         }
         for assignee in &worklist.assignees {
             if let Some(queue) = board.queues.get_mut(assignee) {
@@ -121,14 +124,12 @@ impl State {
 
     /// Changes nothing before its last wait, so a caller may give up at any point.
     async fn catch_up(&mut self, repository: &Repository) -> Result<()> {
-        let Some(feed) = self.feed.clone() else { return Ok(()) };
-        let news = repository.read(move |session| feed.read(session, MAX_BACKLOG)).await?;
-        let changed = if self.queues.is_empty() { BTreeSet::new() } else { news.changed };
-        if news.is_cut || changed.len() > MAX_BACKLOG {
-            self.queues.clear();
-            self.feed = None;
+        let (Some(feed), began_at) = (&self.feed, Instant::now()) else { return Ok(()) };
+        let news = feed.read(repository, MAX_BACKLOG).await?;
+        let Some(News { changed, rest }) = news.filter(|news| news.changed.len() <= MAX_BACKLOG) else {
+            *self = Self::default();
             return Ok(());
-        }
+        };
         if !changed.is_empty() {
             let rows = repository.read(move |session| {
                 in_order(changed.iter().map(|&(id, pid)| worklist::activity(session, id, pid)).collect()).boxed()
@@ -141,7 +142,7 @@ impl State {
                 }
             }
         }
-        self.feed = Some(news.rest);
+        (self.feed, self.fresh_at) = (Some(rest), Some(began_at));
         Ok(())
     }
 }

@@ -164,23 +164,3 @@ async fn searching_ignores_case_and_nothing_else(database: &Database) {
         assert_eq!(instances.iter().map(|instance| &instance.wfid).collect::<Vec<_>>(), [wfid]);
     }
 }
-
-#[tokio::test]
-async fn a_step_that_commits_after_a_later_one_is_not_missed() {
-    let database = Database::postgres().await;
-    let [early, late] = database.open_twice().await;
-    let id = create(&early, "a", Change { activities: vec![opened(1, role("Clerk"))], ..change(1) }).await;
-    let count = async |repository| found(repository, &WorkFilter::default(), 10).await.len();
-    assert_eq!(count(&early).await, 1);
-
-    let slow_node = client(database.name()).await;
-    let withdrawal = format!(
-        "BEGIN; UPDATE mediator_activities SET is_open = false;
-         INSERT INTO mediator_history (instance, revision, at, body, pids) VALUES ({id}, 2, 2, '', '1')"
-    );
-    slow_node.batch_execute(&withdrawal).await.unwrap();
-    create(&early, "b", Change { activities: vec![opened(1, role("Clerk"))], ..change(3) }).await;
-    assert_eq!((count(&early).await, count(&late).await), (2, 2));
-    slow_node.batch_execute("COMMIT").await.unwrap();
-    assert_eq!((count(&early).await, count(&late).await), (1, 1));
-}

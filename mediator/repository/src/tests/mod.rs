@@ -2,6 +2,7 @@
 
 mod board;
 mod concurrency;
+mod feed;
 mod instances;
 mod lifecycle;
 mod operations;

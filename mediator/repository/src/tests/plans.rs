@@ -9,13 +9,15 @@ use diesel::{Connection, QueryableByName, SqliteConnection, sql_query};
 use diesel_async::RunQueryDsl;
 
 use super::*;
-use crate::board::{Feed, last_step};
+use crate::board::feed;
+use crate::files::FileWrite;
 use crate::session::{Session, in_order};
 use crate::worklist::{Cursor, Worklist};
 use crate::write::Write;
 use crate::{claims, read};
 
-const INDEXES: [&str; 9] = [
+const INDEXES: [&str; 10] = [
+    "mediator_files_digest",
     "mediator_instances_name",
     "mediator_instances_waking",
     "mediator_instances_held",
@@ -27,11 +29,13 @@ const INDEXES: [&str; 9] = [
     "mediator_history_step",
 ];
 
-/// Runs each statement of the crate but `definitions_in_use`, which scans, with values that differ by `n`.
+/// Runs each statement on instances but `definitions_in_use`, which scans, and those that write files, with values
+/// that differ by `n`.
 async fn run_everything(session: &mut Session<'_>, n: i64) {
     let wfid = n.to_string();
     let full = Change {
         wake_at: Some(n),
+        files: vec![wfid.clone()],
         parts: vec![part("a", "x"), Part { key: "b".into(), body: None }],
         activities: vec![
             opened(n, role("Clerk")),
@@ -48,12 +52,25 @@ async fn run_everything(session: &mut Session<'_>, n: i64) {
     Write::Key { name: "one", secret: vec![] }.start(session).await.unwrap();
     Write::Listing { id, wfid: wfid.clone(), starter: wfid.clone() }.start(session).await.unwrap();
     write(session, Write::Hold { id, revision: 1, hold: hold(&wfid) }).await;
-    write(session, Write::Mark { id, token: wfid.clone(), at: n, wake_at: None, incident: None }).await;
+    write(session, Write::Mark { id, token: wfid.clone(), at: n, wake_at: None, incident: Some(raised(n, "m")) }).await;
     write(session, Write::Commit { id, guard: held(&wfid, true), change: change(n) }).await;
     write(session, Write::Commit { id, guard: free(2), change: change(n) }).await;
     Write::Commit { id, guard: free(n), change: change(n) }.start(session).await.unwrap();
     Write::Hold { id, revision: n, hold: hold(&wfid) }.start(session).await.unwrap();
     Write::Commit { id, guard: held(&wfid, false), change: change(n) }.start(session).await.unwrap();
+
+    let file = write(session, Write::File(FileWrite::Begin { uploader: wfid.clone(), until: n })).await;
+    write(session, Write::File(FileWrite::Append { id: file, start: n, body: vec![], until: n })).await;
+    for step in [
+        FileWrite::Publish { id: file, digest: wfid.clone(), until: n },
+        FileWrite::Prolong { digest: wfid.clone(), until: n },
+        FileWrite::Abandon { id: file },
+        FileWrite::Expire { id: file, before: n },
+        FileWrite::RemoveChunks { id: file, before: n },
+        FileWrite::Remove { id: file },
+    ] {
+        step.start(session).await.unwrap();
+    }
 
     read::definition(session, &wfid).await.unwrap();
     read::key(session, &wfid).await.unwrap();
@@ -70,8 +87,8 @@ async fn run_everything(session: &mut Session<'_>, n: i64) {
     read::history_page(session, id, n, n).await.unwrap();
     Worklist::of(&wfid, &["Clerk".into()]).page(session, Cursor::START, n as usize).await.unwrap();
     crate::worklist::activity(session, id, n).await.unwrap();
-    last_step(session).await.unwrap();
-    Feed::starting_at(n, true).read(session, n as usize).await.unwrap();
+    feed::last_step(session).await.unwrap();
+    feed::steps_between(session, (n, n + 1), n as usize).await.unwrap();
     claims::holders(session).await.unwrap();
     claims::claims(session, &Holder { agent: wfid.clone(), assignee: role("Clerk") }).await.unwrap();
     for (starter, with_incidents) in [(None, false), (None, true), (Some(wfid.clone()), false)] {
@@ -164,5 +181,5 @@ async fn postgres() {
     assert!(!["Seq Scan", "Sort", "Join Filter"].iter().any(|step| plans.contains(step)), "{plans}");
     assert!(INDEXES.iter().all(|index| plans.contains(index)), "{plans}");
     assert!(plans.contains("Index Cond: ((starter = ANY (ARRAY[$2])) AND (id < $1))"), "{plans}");
-    assert_eq!(plans.matches("Update on").count(), 9, "every UPDATE stays prepared");
+    assert_eq!(plans.matches("Update on").count(), 15, "every UPDATE stays prepared");
 }
