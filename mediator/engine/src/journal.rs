@@ -15,6 +15,8 @@ pub(crate) struct Journal {
     count: usize,
     /// Whose statements the latest `Changed` event holds.
     process: usize,
+    /// The history says that it leaves out the changes of further statements.
+    is_closed: bool,
 }
 
 impl Instance {
@@ -59,11 +61,11 @@ impl Instance {
     /// Notes what a statement is about to change. Statements with no other event between them share one, and
     /// `describe` is not called once that is full.
     pub(crate) fn record_statement(&mut self, id: BranchId, describe: impl FnOnce(&Self, &mut Differences)) {
-        let (process, Journal { count, process: latest }) = (self.branch(id).process, &self.unsaved.journal);
-        let is_spent = *count >= MAX_CHANGES;
+        let (process, journal) = (self.branch(id).process, &self.unsaved.journal);
+        let is_spent = journal.count >= MAX_CHANGES;
         let last = self.unsaved.events.last();
-        let joined = last.filter(|last| is_spent || (last.kind == EventKind::Changed && *latest == process));
-        if joined.is_some_and(|event| event.changes.truncated) {
+        let joined = last.filter(|last| last.kind == EventKind::Changed && journal.process == process);
+        if journal.is_closed || joined.is_some_and(|event| event.changes.truncated) {
             return;
         }
         let (joins, mut changes) = (joined.is_some(), Differences::default());
@@ -71,6 +73,7 @@ impl Instance {
         if changes.is_empty() {
             return;
         }
+        self.unsaved.journal.is_closed = is_spent;
         match self.unsaved.events.last_mut().filter(|_| joins) {
             Some(last) if is_spent => last.changes.truncated = true,
             Some(last) => {

@@ -113,3 +113,14 @@ fn replaying_the_changes_of_random_edits_gives_the_document() {
         assert_eq!(values.remove(path).flatten(), end.find(&format!("business-data/{path}")), "{path}");
     }
 }
+
+#[test]
+fn many_branches_say_once_that_their_changes_are_left_out() {
+    let script = "process P(in d : any) { documents log : any;
+        parallel for $row in $d/row { append $log/row = $row; activity Check() by role Clerk; } }";
+    let server = driver::app(Setup::SQLITE).workflow(script).serve();
+    let rows = format!("<d>{}</d>", "<row>a</row>".repeat(1_000));
+    let history = Instance::start_with(&server, "P", &document(&rows)).history();
+    assert_eq!(history.count("event/change"), 1_000);
+    assert_eq!(history.texts("event[@truncated]/@kind"), ["started", "changed"]);
+}
