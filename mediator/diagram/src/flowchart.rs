@@ -84,17 +84,21 @@ struct Outline<'g> {
 impl<'g> Outline<'g> {
     fn of(graph: &'g Graph, index: usize) -> Self {
         let process = &graph.processes[index];
-        let mut outline = Self { process, own: own_shapes(process), to_handlers: HashMap::new() };
-        outline.connect_handlers(graph, index);
+        let forks = forks_around(process);
+        let mut outline = Self { process, own: own_shapes(process, &forks), to_handlers: HashMap::new() };
+        outline.connect_handlers(graph, index, &forks);
         outline
     }
 
     /// A handler is reached from the statements that name its exception, or else from the start of its `try`.
-    fn connect_handlers(&mut self, graph: &Graph, index: usize) {
+    fn connect_handlers(&mut self, graph: &Graph, index: usize, forks: &[Option<NodeId>]) {
         let mut raisers = HashMap::<NodeId, Vec<NodeId>>::new();
         let mut first_shapes = vec![None; self.process.scopes.len()];
         for (node, shape) in self.own.iter().enumerate().filter_map(|(node, shape)| Some((node, (*shape)?))) {
-            let handler = named_exception(&self.process.nodes[node].op).and_then(|e| graph.handler(index, node, e));
+            // What a branch does not catch is raised at its fork.
+            let mut outwards = std::iter::successors(Some(node), |node| forks[*node]);
+            let handler = named_exception(&self.process.nodes[node].op)
+                .and_then(|exception| outwards.find_map(|node| graph.handler(index, node, exception)));
             handler.into_iter().for_each(|handler| raisers.entry(handler).or_default().push(node));
             self.process.scopes_around(node).for_each(|scope| _ = first_shapes[scope].get_or_insert(shape));
         }
@@ -163,17 +167,23 @@ fn successors(op: &Op, node: NodeId) -> Vec<(NodeId, Reason, Mark)> {
     }
 }
 
-fn own_shapes(process: &Process) -> Vec<Option<Shape>> {
+/// For each node in a parallel branch, the fork that starts the branch.
+fn forks_around(process: &Process) -> Vec<Option<NodeId>> {
+    let mut forks = vec![None; process.nodes.len()];
+    for (fork, join) in process.nodes.iter().enumerate().filter_map(|(at, node)| Some((at, join_of(&node.op)?))) {
+        forks[fork + 1..join].fill(Some(fork));
+    }
+    forks
+}
+
+fn own_shapes(process: &Process, forks: &[Option<NodeId>]) -> Vec<Option<Shape>> {
     let mut own = Vec::with_capacity(process.nodes.len());
-    let mut forks: Vec<(NodeId, NodeId)> = Vec::new();
     let entries = entries(process);
     while let Some(node) = process.nodes.get(own.len()) {
         let at = own.len();
-        while forks.pop_if(|(_, join)| *join <= at).is_some() {}
-        forks.extend(join_of(&node.op).map(|join| (at, join)));
         match &node.op {
             Op::Jump(_) | Op::Reset(_) | Op::BeginLoop { .. } => own.push(None),
-            Op::EndBranch => own.push(forks.last().map(|(fork, _)| Shape::Join(*fork))),
+            Op::EndBranch => own.push(forks[at].map(Shape::Join)),
             op if is_automatic(op) => {
                 let continues = |next: &NodeId| {
                     let other = &process.nodes[*next];

@@ -47,6 +47,17 @@ fn each_construct_has_its_shape() {
 }
 
 #[test]
+fn each_branch_that_raises_has_an_arrow_to_the_handler_around_it() {
+    let svg = drawn(
+        "process P() { try { parallel {
+           branch { activity Ask() by role Clerk within 1h; }
+           branch { parallel { branch { raise Timeout; } branch { raise Exception; } } }
+         } } catch Timeout { } }",
+    );
+    assert_eq!(svg.count("//*[@stroke-dasharray]"), 2);
+}
+
+#[test]
 fn jumps_that_lead_nowhere_are_drawn_as_such() {
     let svg = drawn("process Spin() { activity A() by role Clerk; states { state S { goto S; } } }");
     assert_eq!((shapes(&svg, "activity").len(), shapes(&svg, "end").len()), (1, 0));
