@@ -117,3 +117,13 @@ fn a_file_that_is_too_large_or_stalls_is_refused_before_its_end_and_leaves_nothi
     assert!(answer_to_unfinished(&server, "Content-Length: 400000", &"x".repeat(300_000)).contains("408"));
     await_stored(&server, 0, 0);
 }
+
+#[test]
+fn the_console_links_to_a_file() {
+    let server = app(Setup::SQLITE).serve();
+    start(&server, "c", "receipt");
+    let (admin, link) = (server.signed_in("admin"), "/workflows/Claim/c/files/receipt");
+    assert!(admin.get("/workflows/Claim/c").expect(200).body.contains(&format!("href=\"{link}\"")));
+    assert_eq!(admin.get(link).expect(200).body, "receipt");
+    server.signed_in("eve").get(link).expect(404);
+}

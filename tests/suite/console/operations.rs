@@ -3,8 +3,10 @@
 use std::net::TcpListener;
 
 use super::*;
+use crate::commit::proxy::Proxy;
 
-on_each_database!(an_incident_shows_its_place_and_is_retried, each_source_is_asked);
+on_each_database!(an_incident_shows_its_place_and_is_retried);
+on_each_plugin!(each_source_is_asked);
 
 fn an_incident_shows_its_place_and_is_retried(setup: Setup) {
     let server = app(setup).serve();
@@ -59,4 +61,19 @@ fn each_source_is_asked(setup: Setup) {
         ],
     );
     assert!(!screen.body.contains("secret") && !screen.body.contains("127.0.0.1"));
+}
+
+#[test]
+fn a_token_gets_the_health_while_the_repository_is_down() {
+    let app = app(Setup::POSTGRES);
+    let proxy = Proxy::to(app.repository());
+    let server = app.set("repository.url", proxy.url()).serve();
+    let admin = server.admin();
+    let health = || words(&admin.request("GET", "/console/health").header("Accept", "text/html").send().expect(200));
+    proxy.set_down(true);
+    let screen = health();
+    assert_says(&screen, &["histories Failing It cannot be read", "db Source of customers Answering"]);
+    assert!(!screen.contains("127.0.0.1"), "{screen}");
+    proxy.set_down(false);
+    eventually("the repository", || health().contains("histories Answering").then_some(()));
 }
