@@ -41,6 +41,16 @@ table! {
     }
 }
 
+table! {
+    #[sql_name = "mediator_rosters"]
+    rosters (node) {
+        node -> Text,
+        agents -> Text,
+        since -> BigInt,
+        expires_at -> BigInt,
+    }
+}
+
 #[derive(Queryable)]
 pub struct StoredPassword {
     pub agent: String,
@@ -68,16 +78,31 @@ pub struct StoredSignIn {
     pub proof: Vec<u8>,
 }
 
+/// The agents in one node's configuration.
+#[derive(Clone, Queryable)]
+pub struct Roster {
+    pub node: String,
+    /// One name a line, in order.
+    pub agents: String,
+    /// When the first node with just these agents started.
+    pub since: i64,
+    /// After this, the node counts as stopped.
+    pub expires_at: i64,
+}
+
 pub enum CredentialChange {
     SetPassword(StoredPassword),
     RemovePassword { agent: String },
     IssueToken(IssuedToken),
     RevokeToken { digest: String },
+    RevokeTokensOf { agent: String },
     SignIn(StoredSignIn),
     Seen { digest: String, at: i64 },
     SignOut { digest: String },
     SignOutEverywhere { agent: String },
     ForgetSignIns { started_before: i64 },
+    SetRoster(Roster),
+    ForgetRoster { node: String },
 }
 
 impl Repository {
@@ -120,6 +145,10 @@ impl Repository {
         self.read(|session| session.rows(sign_ins::table.filter(sign_ins::agent.is_null()))).await
     }
 
+    pub async fn rosters(&self) -> Result<Vec<Roster>> {
+        self.read(|session| session.rows(rosters::table.select(rosters::all_columns))).await
+    }
+
     /// It reads every sign-in.
     pub async fn signed_in_agents(&self) -> Result<Vec<String>> {
         let named = sign_ins::table.filter(sign_ins::agent.is_not_null());
@@ -134,6 +163,7 @@ impl CredentialChange {
             Self::RemovePassword { agent } => session.execute(delete(passwords::table.find(agent))),
             Self::IssueToken(token) => issue_token(session, token),
             Self::RevokeToken { digest } => session.execute(delete(tokens::table.find(digest))),
+            Self::RevokeTokensOf { agent } => session.execute(delete(tokens::table.filter(tokens::agent.eq(agent)))),
             Self::SignIn(sign_in) => record_sign_in(session, sign_in),
             Self::Seen { digest, at } => {
                 session.execute(update(sign_ins::table.find(digest)).set(sign_ins::seen_at.eq(at)))
@@ -145,6 +175,8 @@ impl CredentialChange {
             Self::ForgetSignIns { started_before } => {
                 session.execute(delete(sign_ins::table.filter(sign_ins::started_at.lt(started_before))))
             }
+            Self::SetRoster(roster) => set_roster(session, roster),
+            Self::ForgetRoster { node } => session.execute(delete(rosters::table.find(node))),
         };
         reply.map_ok(|()| None).boxed()
     }
@@ -154,12 +186,14 @@ impl CredentialChange {
         match self {
             Self::SetPassword(StoredPassword { agent, .. })
             | Self::RemovePassword { agent }
+            | Self::RevokeTokensOf { agent }
             | Self::SignOutEverywhere { agent } => agent,
             Self::IssueToken(IssuedToken { digest, .. })
             | Self::RevokeToken { digest }
             | Self::SignIn(StoredSignIn { digest, .. })
             | Self::Seen { digest, .. }
             | Self::SignOut { digest } => digest,
+            Self::SetRoster(Roster { node, .. }) | Self::ForgetRoster { node } => node,
             Self::ForgetSignIns { .. } => "",
         }
     }
@@ -189,4 +223,11 @@ fn record_sign_in<'c>(session: &mut Session<'c>, sign_in: &StoredSignIn) -> Repl
         sign_ins::seen_at.eq(sign_in.seen_at),
         sign_ins::proof.eq(&sign_in.proof),
     )))
+}
+
+fn set_roster<'c>(session: &mut Session<'c>, roster: &Roster) -> Reply<'c, ()> {
+    let expiry = rosters::expires_at.eq(roster.expires_at);
+    let row = (rosters::node.eq(&roster.node), rosters::agents.eq(&roster.agents), rosters::since.eq(roster.since));
+    session
+        .execute(insert_into(rosters::table).values((row, expiry)).on_conflict(rosters::node).do_update().set(expiry))
 }

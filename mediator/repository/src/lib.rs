@@ -25,7 +25,7 @@ mod write;
 
 pub use board::{Ownership, WorkFilter, WorkOrder, WorkPage};
 pub use claims::Holder;
-pub use credentials::{CredentialChange, IssuedToken, StoredPassword, StoredSignIn};
+pub use credentials::{CredentialChange, IssuedToken, Roster, StoredPassword, StoredSignIn};
 pub use error::RepositoryError;
 pub use instances::{InstanceFilter, InstanceSummary, Unlisted, Waiting};
 pub use model::*;

@@ -76,6 +76,7 @@ impl Runtime {
     /// Waits for the commits that are under way, and lets no further one begin.
     pub async fn stop(&self) {
         std::mem::forget(self.committing.write().await);
+        self.retire_roster().await;
     }
 
     async fn definition(&self, version: &str) -> Result<Arc<Definition>, Error> {

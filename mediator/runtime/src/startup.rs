@@ -47,7 +47,6 @@ impl Runtime {
             alarm,
             committing,
         });
-        runtime.sign_out_removed_agents().await.map_err(failed)?;
 
         let mut catching_up = JoinSet::new();
         for name in runtime.app().written_sources() {
@@ -60,6 +59,8 @@ impl Runtime {
                 Err(error) => return Err(error.for_log()),
             }
         }
+        // Not before the sources have opened: a server that fails to start removes nobody.
+        runtime.end_removed_agents().await.map_err(failed)?;
         catching_up.spawn(runtime.clone().warn_of_missing_pages());
         catching_up.spawn(runtime.clone().list_earlier_instances());
         for Held { wftype, wfid, .. } in held {

@@ -4,6 +4,7 @@ mod cross_origin;
 mod openid;
 mod passwords;
 mod provider;
+mod removal;
 mod screens;
 mod sessions;
 mod tokens;

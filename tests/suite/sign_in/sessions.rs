@@ -43,7 +43,6 @@ fn a_sign_in_survives_a_restart_with_the_present_roles(setup: Setup) {
 
     remove_agent(&app, "bob");
     server.restart();
-    server.wait_for_log("`bob` is no longer an agent, but has a password");
     assert_eq!(who(&bob), "");
     attempt(&server.visitor(), "bob", &password("bob")).expect(422);
     app.agent("bob", &["Clerk"]);

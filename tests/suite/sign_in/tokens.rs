@@ -11,7 +11,7 @@ fn token(app: &App, verb: &str, arguments: &[&str]) -> Finished {
 }
 
 #[track_caller]
-fn issue(app: &App, arguments: &[&str]) -> String {
+pub fn issue(app: &App, arguments: &[&str]) -> String {
     token(app, "issue", arguments).expect(0).stdout.trim().to_owned()
 }
 

@@ -20,3 +20,11 @@ CREATE TABLE mediator_sign_ins (
     seen_at    bigint NOT NULL,
     proof      bytea NOT NULL
 );
+
+-- The agents in each node's configuration.
+CREATE TABLE mediator_rosters (
+    node       text COLLATE "C" PRIMARY KEY,
+    agents     text NOT NULL,
+    since      bigint NOT NULL,
+    expires_at bigint NOT NULL
+);

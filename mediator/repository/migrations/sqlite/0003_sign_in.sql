@@ -20,3 +20,11 @@ CREATE TABLE mediator_sign_ins (
     seen_at    INTEGER NOT NULL,
     proof      BLOB NOT NULL
 );
+
+-- The agents in each node's configuration.
+CREATE TABLE mediator_rosters (
+    node       TEXT PRIMARY KEY NOT NULL,
+    agents     TEXT NOT NULL,
+    since      INTEGER NOT NULL,
+    expires_at INTEGER NOT NULL
+);

@@ -3,15 +3,17 @@
 mod accounts;
 mod passwords;
 mod providers;
+mod removal;
 mod sign_ins;
 mod throttle;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use mediator_app::{Agent, Config};
 use mediator_credentials::{openid, password, secret};
+use mediator_repository::Roster;
 
 pub use self::accounts::{Accounts, TokenSummary};
 pub use self::passwords::PasswordAttempt;
@@ -49,12 +51,15 @@ pub(crate) struct Gate {
     checker: password::Checker,
     throttle: throttle::Throttle,
     providers: BTreeMap<String, openid::Provider>,
+    /// This node's, if others may share its repository.
+    roster: OnceLock<Roster>,
 }
 
 impl Gate {
     pub fn new(config: &Config) -> Self {
         let providers = config.providers.iter().map(|(name, settings)| (name.clone(), providers::client(settings)));
-        Self { checker: Default::default(), throttle: Default::default(), providers: providers.collect() }
+        let (checker, throttle, roster) = Default::default();
+        Self { checker, throttle, providers: providers.collect(), roster }
     }
 }
 

@@ -1,13 +1,12 @@
 //! A browser's sign-in. It is a row of the repository, so ending it ends it on every node, whoever has the cookie.
 
-use std::collections::BTreeSet;
 use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use mediator_app::Agent;
 use mediator_credentials::secret;
-use mediator_repository::{CredentialChange, RepositoryError, StoredSignIn};
+use mediator_repository::{CredentialChange, StoredSignIn};
 use serde::{Deserialize, Serialize};
 
 use super::SignInFailure;
@@ -98,23 +97,6 @@ impl Runtime {
 
     fn configured_name(&self, agent: &Agent) -> Option<String> {
         self.config.agents.by_name(&agent.name).map(|agent| agent.name.clone())
-    }
-
-    /// Passwords and tokens stay, because a node that starts with an old configuration must not destroy them.
-    pub(crate) async fn sign_out_removed_agents(&self) -> Result<(), RepositoryError> {
-        let is_removed = |name: &String| self.config.agents.by_name(name).is_none();
-        for agent in self.repository.signed_in_agents().await?.into_iter().filter(is_removed) {
-            self.repository.change_credentials(CredentialChange::SignOutEverywhere { agent }).await?;
-        }
-        let mut holders = BTreeSet::from_iter(self.repository.agents_with_passwords().await?);
-        holders.extend(self.repository.tokens().await?.into_iter().map(|token| token.agent));
-        for agent in holders.into_iter().filter(is_removed) {
-            tracing::warn!(
-                "`{agent}` is no longer an agent, but has a password or tokens, which would work for a new agent of \
-                 that name. Remove them with `mediator password --remove` and `mediator token revoke`"
-            );
-        }
-        Ok(())
     }
 
     pub(crate) async fn prune_sign_ins(self: Arc<Self>) {

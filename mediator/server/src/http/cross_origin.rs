@@ -8,7 +8,6 @@ use mediator_app::ServerSettings;
 use mediator_runtime::Runtime;
 
 use super::cookies::{Cookies, OwnCookie};
-use super::request::declares_xml;
 use super::{Problem, pages};
 
 enum Sender {
@@ -24,23 +23,30 @@ pub fn admit(runtime: &Runtime, request: &mut Request) -> Result<(), Problem> {
         return Ok(());
     }
     let headers = request.headers();
-    let is_by_cookie = || {
-        !headers.contains_key(AUTHORIZATION) && Cookies::of(runtime.config(), headers).get(OwnCookie::SignIn).is_some()
-    };
+    let has_token = headers.contains_key(AUTHORIZATION);
+    let is_signed_in = || Cookies::of(runtime.config(), headers).get(OwnCookie::SignIn).is_some();
     let refusal = match sender(&runtime.config().server, headers) {
-        // A proxy may have added the token. But a browser sends XML to another site only with that site's consent.
-        Sender::Foreign if headers.contains_key(AUTHORIZATION) && declares_xml(headers) => return Ok(()),
+        Sender::Foreign if has_token && may_set_headers(headers) => return Ok(()),
         Sender::Foreign => "this was sent from another site's page",
-        Sender::Unknown if is_by_cookie() => "a signed-in browser must say where it sends from, with the header Origin",
+        Sender::Unknown if !has_token && is_signed_in() => {
+            "a signed-in browser must say where it sends from, with the header Origin"
+        }
         Sender::Trusted | Sender::Unknown => return Ok(()),
     };
     if !pages::is_public(runtime, request.uri()) {
         return Err(Problem::cross_origin(refusal));
     }
     // Another site's form may do what any stranger may.
-    request.headers_mut().remove(AUTHORIZATION);
-    request.headers_mut().remove(COOKIE);
+    if has_token || is_signed_in() {
+        request.headers_mut().remove(AUTHORIZATION);
+        request.headers_mut().remove(COOKIE);
+    }
     Ok(())
+}
+
+/// Only a script's CORS request can bring a token of its own. On any other, a proxy has added it.
+fn may_set_headers(headers: &HeaderMap) -> bool {
+    headers.get("sec-fetch-mode").is_none_or(|mode| mode == "cors")
 }
 
 fn sender(settings: &ServerSettings, headers: &HeaderMap) -> Sender {
