@@ -13,7 +13,17 @@
           <span class="verbatim">Send <xsl:value-of select="file/name"/><xsl:apply-templates select="file/size" mode="form"/></span>
         </label>
       </xsl:when>
-      <xsl:when test="file"><p><xsl:apply-templates select="." mode="value"/></p></xsl:when>
+      <xsl:when test="file">
+        <p><xsl:apply-templates select="." mode="value"/></p>
+        <xsl:if test="@removable">
+          <label class="choice">
+            <input type="checkbox" name="m:clear:{@name}" value="true">
+              <xsl:if test="@removed"><xsl:attribute name="checked">checked</xsl:attribute></xsl:if>
+            </input>
+            <span>Remove this file</span>
+          </label>
+        </xsl:if>
+      </xsl:when>
     </xsl:choose>
     <input type="file" data-limit="{/screen/post/@file-limit}" data-too-large="The file is over the limit of {$limit}">
       <xsl:copy-of select="@id | @name"/>
@@ -30,7 +40,11 @@
     <span class="attachment">
       <xsl:call-template name="icon"><xsl:with-param name="name" select="'file'"/></xsl:call-template>
       <span>
-        <a href="{/screen/post/@action}/files/{@name}"><xsl:value-of select="file/name"/></a>
+        <xsl:choose>
+          <!-- A download gives the file that the activity opened with, which is neither side of a conflict. -->
+          <xsl:when test="ancestor::conflict"><span class="verbatim"><xsl:value-of select="file/name"/></span></xsl:when>
+          <xsl:otherwise><a href="{/screen/@path}/files/{@name}"><xsl:value-of select="file/name"/></a></xsl:otherwise>
+        </xsl:choose>
         <xsl:apply-templates select="file/size" mode="form"/>
       </span>
     </span>

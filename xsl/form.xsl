@@ -57,7 +57,7 @@
   <xsl:template match="screen" mode="content">
     <xsl:apply-templates select="." mode="notices"/>
     <form class="form stack" method="post" action="{post/@action}" accept-charset="UTF-8" novalidate="novalidate">
-      <xsl:if test="form/field[@control = 'file' and not(@readonly)]">
+      <xsl:if test="form//field[@control = 'file' and not(@readonly)]">
         <xsl:attribute name="enctype">multipart/form-data</xsl:attribute>
       </xsl:if>
       <!-- Enter presses a form's first button, which must not be one that removes a row. -->

@@ -167,7 +167,7 @@
       <xsl:if test="@copy">
         <a class="small" href="{/screen/instance/@href}/copies" aria-label="Compare {@label} with its original">Compare</a>
       </xsl:if>
-      <xsl:if test="@file and ../@started">
+      <xsl:if test="@file and field and (../@started or parent::results)">
         <a class="small" href="{/screen/instance/@href}/files/{@name}" aria-label="Download {@label}">Download</a>
       </xsl:if>
     </div>

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use mediator_xml::{Attribute, Details, Element, Field, Shape, Writer, XSI};
 
-use crate::node::{Kind, Node};
+use crate::node::{Input, Kind, Node};
 use crate::posted::MAX_LEVELS;
-use crate::value::Rules;
+use crate::value::{Control, Rules};
 use crate::write;
 
 /// Writes one read-only `<group>` or `<field>`.
@@ -15,6 +15,25 @@ pub fn display(xml: &mut Writer, name: &str, root: &Element, shape: Option<&Shap
     let details = Arc::default();
     let node = Node::new(name.to_owned(), name, &shape.map(Shape::notes).cloned().unwrap_or_default());
     write::node(xml, &element(node, root, shape, &details));
+}
+
+/// Writes one read-only `<field>` for a document of the type `file`.
+pub fn display_file(xml: &mut Writer, name: &str, root: &Element) {
+    write::node(xml, &file(Node::new(name.to_owned(), name, &Default::default()), Some(root)));
+}
+
+pub(crate) fn file(node: Node, root: Option<&Element>) -> Node {
+    let input = Input {
+        control: Control::File,
+        file: root.filter(|root| file_id(root).is_some()).cloned(),
+        ..Input::default()
+    };
+    Node { readonly: true, required: false, kind: Kind::Field(Box::new(input)), ..node }
+}
+
+/// A file that has been removed has none.
+pub(crate) fn file_id(root: &Element) -> Option<String> {
+    Some(root.child("id")?.text().into_owned())
 }
 
 pub(crate) fn value(node: Node, rules: &Rules, stored: Option<&str>) -> Node {

@@ -19,9 +19,9 @@ mod value;
 mod write;
 
 pub use annotations::{PageUse, check_annotations};
-pub use display::display;
+pub use display::{display, display_file};
 pub use form::{Filled, Form};
 pub use label::label;
 pub use lookup::Lookup;
-pub use parameter::{DocumentValue, Mode, Parameter, Value};
+pub use parameter::{DocumentValue, FileValue, Mode, Parameter, Value};
 pub use posted::BadPost;

@@ -78,6 +78,8 @@ pub(crate) struct Input {
     /// What its check found, as labels and texts.
     pub found: Option<Vec<(String, String)>>,
     pub file: Option<Element>,
+    /// If the present file may be removed, whether that is asked for.
+    pub removal: Option<bool>,
     pub details: Arc<Details>,
 }
 

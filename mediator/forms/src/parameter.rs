@@ -22,11 +22,16 @@ pub struct Parameter<'a> {
 pub enum Value<'a> {
     Variable(ScalarType, Option<&'a str>),
     Document(DocumentValue<'a>),
-    /// Elements that refer to stored content.
-    File {
-        current: Option<&'a Element>,
-        upload: Option<&'a Element>,
-    },
+    File(FileValue<'a>),
+}
+
+/// Elements that refer to stored content.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FileValue<'a> {
+    /// These two are as for a document.
+    pub shown: Option<&'a Element>,
+    pub latest: Option<&'a Element>,
+    pub upload: Option<&'a Element>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 pub(crate) const ROWS: &str = "m:rows:";
 pub(crate) const CHOICE: &str = "m:choice:";
+pub(crate) const CLEAR: &str = "m:clear:";
 pub(crate) const KEEP: &str = "m:keep:";
 
 /// Levels of a document that a form edits. What lies deeper is shown read-only.

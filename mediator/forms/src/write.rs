@@ -127,6 +127,8 @@ fn field(xml: &mut Writer, node: &Node, input: &Input) {
             xml,
             &[
                 ("seconds", input.has_seconds),
+                ("removable", input.removal.is_some()),
+                ("removed", input.removal == Some(true)),
                 ("refreshes", input.refreshes),
                 ("check", input.details.notes.get("check").is_some()),
             ],

@@ -3,6 +3,8 @@
 //! A file arrives, is published under its digest, and is then either kept by a [`Change`](crate::Change) or expires.
 //! Every step is guarded on the file's row, so none can act on a file that another node has begun to remove.
 
+use std::ops::Range;
+
 use diesel::dsl::{case_when, count_star, sql};
 use diesel::prelude::*;
 use diesel::sql_types::{BigInt, Nullable};
@@ -87,7 +89,9 @@ impl FileWrite {
 }
 
 pub(crate) fn keep<'c>(session: &mut Session<'c>, digest: &str) -> Reply<'c, ()> {
-    session.execute(update(files::table.filter(files::digest.eq(digest))).set(files::expires_at.eq(None::<i64>)))
+    // The uploader, who may be known by a client's address, no longer matters.
+    let kept = (files::expires_at.eq(None::<i64>), files::uploader.eq(""));
+    session.execute(update(files::table.filter(files::digest.eq(digest))).set(kept))
 }
 
 impl Repository {
@@ -131,9 +135,10 @@ impl Repository {
         Ok(())
     }
 
-    /// The number and the total size of an uploader's files that no instance has taken.
-    pub async fn unused_files(&self, uploader: &str) -> Result<(i64, i64)> {
-        let unused = files::table.filter(files::uploader.eq(uploader.to_owned()).and(files::expires_at.is_not_null()));
+    /// The number and the total size of these uploaders' files that no instance has taken.
+    pub async fn unused_files(&self, uploaders: Range<String>) -> Result<(i64, i64)> {
+        let theirs = files::uploader.ge(uploaders.start).and(files::uploader.lt(uploaders.end));
+        let unused = files::table.filter(theirs.and(files::expires_at.is_not_null()));
         let totals = unused.select((count_star(), sql::<BigInt>("CAST(coalesce(sum(size), 0) AS BIGINT)")));
         Ok(self.read(move |session| session.row(totals)).await?.unwrap_or_default())
     }

@@ -1,6 +1,7 @@
 //! Documents of the type `file`.
 
 mod access;
+mod changes;
 mod forms;
 mod storage;
 mod transfer;

@@ -10,6 +10,7 @@ on_each_database!(
     equal_content_is_stored_once_and_outside_the_instance,
     what_no_result_took_expires_and_what_one_took_stays,
     unused_uploads_are_limited_for_each_agent,
+    no_guest_uses_up_the_allowance_of_another,
     a_file_outlasts_a_crash_in_the_commit_that_takes_it,
 );
 
@@ -79,16 +80,44 @@ fn unused_uploads_are_limited_for_each_agent(setup: Setup) {
     upload_for_start(&ada, "abcde").expect(201);
 }
 
-#[test]
-fn anonymous_callers_share_one_allowance_and_their_uploads_go_sooner() {
-    let script = "process Claim(in receipt : file) startedBy anyone { activity Assess(in receipt) by role Expert; }";
-    let server = app(Setup::SQLITE).workflow(script).set("limits.unused_uploads", "10B").serve();
-    upload_for_start(&server.anonymous(), "123456").expect(201);
-    upload_for_start(&server.anonymous(), "abcde").problem(413, "too-large");
+const PUBLIC: &str = "process Claim(in receipt : file) startedBy anyone {
+    documents a : file, b : file, c : file;
+    parallel {
+      branch { activity More(out a) by starter; }
+      branch { activity First(out b) by guest; }
+      branch { activity Second(out c) by guest; }
+    } }";
+
+fn no_guest_uses_up_the_allowance_of_another(setup: Setup) {
+    let app = app(setup).workflow(PUBLIC).set("limits.unused_uploads", "10B");
+    let server = app.set("server.trusted_proxies", vec!["127.0.0.1"]).serve();
+    let (guest, mut count) = (server.anonymous(), 0);
+    let id = upload_for_start(&guest, "receipt").text("id");
+    let started = guest.start("Claim", &"r".repeat(20), &with_file("receipt", &id)).expect(201);
+    let links = server.admin().get(&format!("/workflows/Claim/{}", started.text("@wfid")));
+    let [more, first, second] = ["More", "First", "Second"]
+        .map(|name| links.text(&format!("activity[@name = '{name}']/@link")) + "/files?name=a");
+    let mut fill = |address: &str, host: u8| {
+        count += 1;
+        let request = guest.request("POST", address).header("X-Forwarded-For", &format!("192.0.2.{host}"));
+        request.body("text/plain", format!("{count:010}")).send().status
+    };
+    let public = "/files?wftype=Claim&name=a";
+    assert_eq!([fill(public, 1), fill(public, 1), fill(&more, 1), fill(&more, 10)], [201, 413, 413, 201]);
+    assert_eq!([fill(&first, 1), fill(&first, 2)], [201, 413]);
+    assert_eq!((11..40).filter(|host| fill(public, *host) == 201).count(), 18);
+    assert_eq!(fill(&second, 1), 201);
     upload_for_start(&server.client("ada"), "abcde").expect(201);
-    let hours =
-        "select round((expires_at / 1000.0 - unixepoch()) / 3600) = iif(uploader = 'ada', 24, 1) from mediator_files";
-    assert_eq!(server.app().repository().rows(hours), ["1", "1"]);
+    assert_eq!(server.app().repository().rows("select uploader from mediator_files where expires_at is null"), [""]);
+}
+
+#[test]
+fn a_guest_s_uploads_go_sooner() {
+    let server = app(Setup::SQLITE).workflow(PUBLIC).serve();
+    upload_for_start(&server.anonymous(), "123456").expect(201);
+    upload_for_start(&server.client("ada"), "abcde").expect(201);
+    let hours = "select cast(round((expires_at / 1000.0 - unixepoch()) / 3600) as int) from mediator_files order by id";
+    assert_eq!(server.app().repository().rows(hours), ["1", "24"]);
 }
 
 /// Without receipts the commit waits for an admin, and may do so for longer than any upload is kept.

@@ -36,3 +36,35 @@ fn a_link_is_good_for_the_files_of_its_activity_while_that_is_open() {
     let read = server.admin().get(&instance_path(&started)).href("Read");
     assert_eq!(server.client("ada").get(&format!("{read}/files/second")).expect(200).body, "reply");
 }
+
+#[test]
+fn a_starter_downloads_the_files_among_the_results_and_no_others() {
+    let script = "process Ask(out letter : file) startedBy anyone {
+        documents notes : file;
+        activity Write(out letter, out notes) by role Clerk;
+        activity Approve() by guest; }";
+    let server = driver::app(Setup::SQLITE).workflow(script).serve();
+    let (guest, ada) = (server.anonymous(), server.client("ada"));
+    let answer = |started: &Reply| {
+        let write = server.admin().get(&instance_path(started)).href("Write");
+        let [letter, notes] = ["letter", "notes"].map(|name| upload(&ada, &format!("{write}/files?name=a.txt"), name));
+        let notes = format!("<notes><id>{}</id></notes>", notes.text("id"));
+        ada.complete(&write, &attached("letter", &letter).document(notes)).expect(200);
+        link(&server.admin().get(&instance_path(started)), "Approve")
+    };
+    let started = guest.start("Ask", RANDOM, &Message::new());
+    let (home, approve) = (started.text("@link"), answer(&started));
+    let download = |link: &str, name: &str| guest.get(&format!("{link}/files/{name}"));
+    download(&home, "letter").problem(404, "not-found");
+    guest.complete(&approve, &Message::new()).expect(200);
+    assert_eq!(download(&home, "letter").expect(200).body, "letter");
+    download(&home, "notes").problem(404, "not-found");
+    download(&approve, "letter").problem(409, "activity-finished");
+    let page = &server.visitor().get(&home).expect(200).body;
+    assert!(page.contains(&format!("href=\"{home}/files/letter\">a.txt</a>")), "{page}");
+
+    let started = server.client("bob").start("Ask", "b", &Message::new());
+    guest.complete(&answer(&started), &Message::new()).expect(200);
+    let page = &server.signed_in("bob").get("/workflows/Ask/b").expect(200).body;
+    assert!(page.contains("href=\"/workflows/Ask/b/files/letter\"") && !page.contains("files/notes"), "{page}");
+}

@@ -184,7 +184,10 @@ impl<'i> OpenActivity<'i> {
             }
             match input.document(name)? {
                 Some(posted) => edits.push(Edited::new(instance, argument, seen, address, posted)?),
-                None => absent(argument, "document")?,
+                None => {
+                    absent(argument, "document")?;
+                    accepted.copies.extend(instance.file_left_out(address).map(|empty| (address, empty)));
+                }
             }
         }
         for edit in edits {

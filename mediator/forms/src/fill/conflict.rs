@@ -44,31 +44,39 @@ impl Filler<'_> {
             shape.and_then(
                 |shape| if conflict.field.starts_with('@') { shape.attribute(local) } else { shape.field(local) },
             );
-        let name = format!("{KEEP}{root}/{}", conflict.field);
-        let answer = self.posted.take(&name);
-        // An answer holds only for the value that the person saw.
-        let seen = Version::of(conflict.theirs.iter().map(Element::to_xml).collect::<String>().as_bytes());
-        let side = |side: &str, kind: fn(Alternative) -> Kind, occurrences: &[Element]| {
-            let (value, occurrences) = (format!("{side}:{seen}"), occurrences.iter().collect::<Vec<_>>());
-            let shown = (!occurrences.is_empty())
-                .then(|| display::field(&format!("m:{side}:{root}"), local, field.as_ref(), &occurrences));
-            let selected = answer == Some(&value);
-            (
-                Node {
-                    kind: kind(Alternative { value, selected }),
-                    children: shown.into_iter().collect(),
-                    ..Node::default()
-                },
-                selected,
-            )
+        let side = |side: &str, occurrences: &[Element]| {
+            let occurrences = Vec::from_iter(occurrences);
+            (!occurrences.is_empty())
+                .then(|| display::field(&format!("m:{side}:{root}"), local, field.as_ref(), &occurrences))
         };
-        let ((mine, keeps_mine), (theirs, takes_theirs)) =
-            (side("mine", Kind::Mine, &conflict.mine), side("theirs", Kind::Theirs, &conflict.theirs));
         let label = field
             .as_ref()
             .and_then(|field| field.details.notes.get("label"))
             .map_or_else(|| label(local), str::to_owned);
-        let node = Node { name, label, kind: Kind::Conflict, ..Node::default() };
+        let node = Node { name: format!("{KEEP}{root}/{}", conflict.field), label, ..Node::default() };
+        let seen = Version::of(conflict.theirs.iter().map(Element::to_xml).collect::<String>().as_bytes());
+        self.choose(node, &seen, [side("mine", &conflict.mine), side("theirs", &conflict.theirs)], is_changed)
+    }
+
+    /// Makes `node` the choice between two sides, and says whether the first was chosen. An answer holds only for the
+    /// second as the person has `seen` it.
+    pub(super) fn choose(
+        &mut self,
+        node: Node,
+        seen: &Version,
+        [mine, theirs]: [Option<Node>; 2],
+        is_changed: bool,
+    ) -> (Node, bool) {
+        let answer = self.posted.take(&node.name);
+        let side = |side: &str, kind: fn(Alternative) -> Kind, shown: Option<Node>| {
+            let value = format!("{side}:{seen}");
+            let selected = answer == Some(&value);
+            let kind = kind(Alternative { value, selected });
+            (Node { kind, children: shown.into_iter().collect(), ..Node::default() }, selected)
+        };
+        let ((mine, keeps_mine), (theirs, takes_theirs)) =
+            (side("mine", Kind::Mine, mine), side("theirs", Kind::Theirs, theirs));
+        let node = Node { kind: Kind::Conflict, ..node };
         if !is_changed && answer.is_none() {
             return (Node { readonly: true, children: vec![theirs], ..node }, false);
         }

@@ -7,6 +7,7 @@ mod conflict;
 mod content;
 mod document;
 mod element;
+mod file;
 mod list;
 mod rebuild;
 mod xml_text;
@@ -14,12 +15,12 @@ mod xml_text;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use mediator_xml::{Element, Field, ScalarType, Schemas, Shape};
+use mediator_xml::{Field, ScalarType, Schemas, Shape};
 
 use crate::layout::Layout;
-use crate::node::{Input, Kind, Node};
+use crate::node::{Kind, Node};
 use crate::posted::{KEEP, Posted};
-use crate::value::{Control, Rules};
+use crate::value::Rules;
 use crate::{Filled, Mode, Parameter, Value, display};
 
 pub(crate) struct Filler<'p> {
@@ -88,7 +89,7 @@ impl<'p> Filler<'p> {
                 }
                 node
             }
-            Value::File { current, upload } => self.file(node, parameter.mode, current, upload),
+            Value::File(file) => self.file(node, parameter.mode, file),
         }
     }
 
@@ -115,18 +116,6 @@ impl<'p> Filler<'p> {
         let entry = self.entry(node, &rules, current);
         self.result.variables.extend(entry.text.or(current.map(|_| String::new())).map(|text| (name, text)));
         entry.node
-    }
-
-    fn file(&mut self, mut node: Node, mode: Mode, current: Option<&Element>, upload: Option<&Element>) -> Node {
-        node.readonly = mode == Mode::In;
-        node.required &= !node.readonly;
-        let file = upload.filter(|_| !node.readonly).inspect(|upload| {
-            self.result.documents.push(Element { name: node.name.as_str().into(), ..(*upload).clone() });
-        });
-        let value = file.and_then(|upload| upload.child("id")).map(|id| id.text().into_owned()).unwrap_or_default();
-        let file = file.or(current.filter(|_| mode != Mode::Out)).cloned();
-        node.fault = (node.required && file.is_none()).then(|| "Choose a file".into());
-        Node { kind: Kind::Field(Box::new(Input { control: Control::File, value, file, ..Input::default() })), ..node }
     }
 
     fn entry(&mut self, mut node: Node, rules: &Rules, stored: Option<&str>) -> Entry {

@@ -64,7 +64,9 @@ fn variables_are_required_unless_optional_or_an_emptied_text() {
 #[test]
 fn a_file_is_sent_when_one_was_uploaded() {
     let (case, file) = (Case::new(""), document("<id>1</id>"));
-    let form = |mode, current, upload| post(&case, mode, false, Value::File { current, upload }, &[]).unwrap();
+    let form = |mode, shown, upload| {
+        post(&case, mode, false, Value::File(crate::FileValue { shown, upload, latest: None }), &[]).unwrap()
+    };
     assert_eq!(faults(&form(Mode::Out, Some(&file), None)), ["d: Choose a file"]);
     assert_eq!(form(Mode::InOut, Some(&file), None).result().unwrap().documents, []);
     assert_eq!(form(Mode::Out, None, Some(&file)).result().unwrap().documents, std::slice::from_ref(&file));

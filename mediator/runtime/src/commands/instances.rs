@@ -38,6 +38,8 @@ pub struct Workflow {
     /// There are more activities or incidents than are listed.
     pub truncated: bool,
     pub data: Data,
+    /// The names of the documents in `data` that are files.
+    pub files: Vec<String>,
 }
 
 impl Workflow {
@@ -271,6 +273,8 @@ impl Runtime {
             _ if instance.starter() == agent.name => instance.results(),
             _ => Data::default(),
         };
+        let files =
+            data.documents.iter().map(|(name, _)| name).filter(|name| instance.has_file(name)).cloned().collect();
         let home = self.home_token(key, instance, agent);
         Ok(Workflow {
             key: key.clone(),
@@ -281,6 +285,7 @@ impl Runtime {
             incidents,
             truncated,
             data,
+            files,
         })
     }
 }

@@ -8,7 +8,7 @@ use mediator_xml::Element;
 
 use super::reference::Reference;
 use crate::error::{Code, Error};
-use crate::{ActivityKey, InstanceKey, Runtime};
+use crate::{ActivityKey, InstanceKey, Runtime, Workflow};
 
 pub struct Download {
     pub name: String,
@@ -53,10 +53,9 @@ impl Runtime {
         key: &InstanceKey,
         name: &str,
     ) -> Result<Download, Error> {
-        let documents = self.workflow(agent, key).await?.data.documents;
+        let Workflow { data, files, .. } = self.workflow(agent, key).await?;
         // The fields of a file may have been copied into a document of another type.
-        let is_file = self.load(key, None).await?.0.instance.has_file(name);
-        let file = documents.iter().find(|(known, _)| is_file && known == name);
+        let file = data.documents.iter().find(|(known, _)| known == name && files.contains(known));
         self.open_file(key, name, file.map(|(_, document)| document.root())).await
     }
 

@@ -1,8 +1,8 @@
 //! The files of a start or a result: from what its sender uploaded to what its instance holds.
 
-use mediator_engine::OpenActivity;
 use mediator_engine::graph::Process;
-use mediator_xml::Element;
+use mediator_engine::{OpenActivity, file_shape};
+use mediator_xml::{Element, Node};
 
 use super::reference::Scope;
 use super::{LEASE, after};
@@ -62,6 +62,20 @@ fn check_agreement(posted: &Element, actual: &Element) -> Result<(), Error> {
     Err(Error::new(Code::Invalid, format!("{}{fault}", posted.name.local)))
 }
 
+/// What clears every field of the file.
+fn removal(posted: &Element, open: OpenActivity) -> Result<Element, Error> {
+    let name = &posted.name.local;
+    let fault = if !open.may_remove_file(name) {
+        "this file is not optional, so it can be replaced but not removed"
+    } else if posted.elements().next().is_some() {
+        "a file that is nil has no fields"
+    } else {
+        let children = file_shape().fields().map(|field| Node::Element(Element::nil(field.name.clone()))).collect();
+        return Ok(Element { children, ..Element::new(posted.name.clone()) });
+    };
+    Err(Error::new(Code::Invalid, format!("{name}: {fault}")))
+}
+
 impl InstanceKey {
     pub(super) fn scope(&self) -> Scope<'_> {
         Scope::Instance { wftype: &self.wftype, wfid: &self.wfid }
@@ -105,8 +119,15 @@ impl Runtime {
             if !open.takes_file(name) || intake.has(name) {
                 continue;
             }
-            let id_of = |file: &Element| file.child("id").map(|id| id.text().trim().to_owned());
-            match open.file_shown(name).filter(|shown| id_of(shown) == id_of(posted)) {
+            if posted.is_nil() {
+                intake.documents.push(removal(posted, open)?);
+                continue;
+            }
+            let known = match posted.child("id") {
+                Some(id) => open.file_known(name, id.text().trim()),
+                None => open.file_shown(name).filter(|shown| shown.child("id").is_none()),
+            };
+            match known {
                 Some(shown) => {
                     check_agreement(posted, shown)?;
                     intake.documents.push(Element { name: posted.name.clone(), ..shown.clone() });

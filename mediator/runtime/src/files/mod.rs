@@ -4,6 +4,7 @@
 //! start or result exchanges that for one that is good within its instance alone, and keeps the content in the same
 //! commit. A download goes by a parameter's name, never by an id.
 
+mod allowance;
 mod download;
 mod intake;
 mod reference;

@@ -1,6 +1,7 @@
 //! Receiving a file, a chunk at a time.
 
 use std::mem;
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,16 +15,15 @@ use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 
 use super::reference::{FileDocument, Reference, Scope};
-use super::{LEASE, after};
+use super::{LEASE, after, allowance};
 use crate::commands::finished;
 use crate::error::{Code, Error};
 use crate::{ActivityKey, Runtime};
 
 const CHUNK_BYTES: usize = 256 << 10;
 const MAX_NAME_CHARACTERS: usize = 255;
-const MAX_UNUSED_FILES: i64 = 1_000;
 
-/// Guests share their allowance, so what they leave unused must go soon.
+/// Anybody can be a guest, so what they leave unused must go soon.
 const KEEP_FOR_GUESTS: Duration = Duration::from_secs(3600);
 
 /// However many uploads there are, a commit waits behind only this many chunks.
@@ -51,6 +51,7 @@ pub struct UploadPermit<'a> {
     runtime: &'a Arc<Runtime>,
     agent: &'a Agent,
     destination: &'a Destination,
+    uploader: String,
 }
 
 impl Runtime {
@@ -58,6 +59,7 @@ impl Runtime {
         self: &'a Arc<Self>,
         agent: &'a Agent,
         destination: &'a Destination,
+        client: IpAddr,
     ) -> Result<UploadPermit<'a>, Error> {
         let is_file = |parameter: &ParameterDescription| matches!(parameter.kind, ParameterKind::File);
         let takes_files = match destination {
@@ -73,7 +75,8 @@ impl Runtime {
                 Err(record) => return Err(finished(&record, agent)),
             },
         };
-        let permit = takes_files.then_some(UploadPermit { runtime: self, agent, destination });
+        let uploader = allowance::uploader(agent, destination, client);
+        let permit = takes_files.then_some(UploadPermit { runtime: self, agent, destination, uploader });
         permit.ok_or_else(|| Error::new(Code::Invalid, "no file is asked for here"))
     }
 
@@ -89,8 +92,8 @@ impl UploadPermit<'_> {
     pub async fn begin(&self, name: &str, media_type: &str, announced_bytes: u64) -> Result<Upload<'_>, Error> {
         check_name(name)?;
         self.check_size(announced_bytes)?;
-        self.check_allowance(1, announced_bytes).await?;
-        let id = self.runtime.repository.begin_file(&self.agent.name, after(LEASE)).await?;
+        self.runtime.check_allowance(&self.uploader, 1, announced_bytes).await?;
+        let id = self.runtime.repository.begin_file(&self.uploader, after(LEASE)).await?;
         let reference = Reference { digest: String::new(), name: name.into(), media_type: media_type.into(), size: 0 };
         Ok(Upload { permit: self, id, reference, hasher: self.runtime.content_hasher(), pending: Vec::new() })
     }
@@ -99,15 +102,6 @@ impl UploadPermit<'_> {
         let limit = self.runtime.config.limits.file_bytes as u64;
         if bytes > limit {
             return Err(Error::new(Code::TooLarge, format!("the file is over the limit of {}", size_in_words(limit))));
-        }
-        Ok(())
-    }
-
-    async fn check_allowance(&self, more_files: i64, more_bytes: u64) -> Result<(), Error> {
-        let (files, bytes) = self.runtime.repository.unused_files(&self.agent.name).await?;
-        let limit = self.runtime.config.limits.unused_upload_bytes as u64;
-        if files + more_files > MAX_UNUSED_FILES || bytes.unsigned_abs() + more_bytes > limit {
-            return Err(Error::new(Code::TooLarge, "too many uploads are waiting to be used; try again later"));
         }
         Ok(())
     }
@@ -140,7 +134,7 @@ impl Upload<'_> {
         if !self.pending.is_empty() {
             self.store_pending().await?;
         }
-        let UploadPermit { runtime, agent, destination } = self.permit;
+        let UploadPermit { runtime, agent, destination, .. } = self.permit;
         let keep = runtime.config.limits.keep_uploads;
         let until = after(if agent.is_guest() { keep.min(KEEP_FOR_GUESTS) } else { keep });
         let digest = URL_SAFE_NO_PAD.encode(self.hasher.clone().sign());
@@ -151,7 +145,7 @@ impl Upload<'_> {
     async fn store_pending(&mut self) -> Result<(), Error> {
         let (chunk, start) = (mem::take(&mut self.pending), self.reference.size);
         let _in_flight = CHUNKS_IN_FLIGHT.acquire().await.map_err(Error::internal)?;
-        self.permit.check_allowance(0, chunk.len() as u64).await?;
+        self.permit.runtime.check_allowance(&self.permit.uploader, 0, chunk.len() as u64).await?;
         self.hasher.update(&chunk);
         self.reference.size += chunk.len() as u64;
         Ok(self.permit.runtime.repository.append_to_file(self.id, start.cast_signed(), chunk, after(LEASE)).await?)

@@ -4,9 +4,9 @@ use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
-use axum::http::HeaderMap;
 use axum::http::header::HOST;
 use axum::http::request::Parts;
+use axum::http::{Extensions, HeaderMap};
 use mediator_app::Config;
 use mediator_runtime::{Error, Runtime};
 
@@ -19,16 +19,21 @@ pub struct Peer(pub IpAddr);
 /// Whom to count a request against. For IPv6 it is the /64, all of which one machine can use.
 pub struct ClientAddress(pub IpAddr);
 
+impl ClientAddress {
+    pub fn of(config: &Config, headers: &HeaderMap, extensions: &Extensions) -> Result<Self, Problem> {
+        let Peer(peer) = extensions.get().ok_or_else(|| Error::internal("a request has no peer"))?;
+        Ok(Self(match behind_proxies(*peer, headers, |address| config.server.is_trusted_proxy(address)) {
+            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+            address => address,
+        }))
+    }
+}
+
 impl FromRequestParts<Arc<Runtime>> for ClientAddress {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, runtime: &Arc<Runtime>) -> Result<Self, Problem> {
-        let Peer(peer) = parts.extensions.get().ok_or_else(|| Error::internal("a request has no peer"))?;
-        let is_trusted = |address| runtime.config().server.is_trusted_proxy(address);
-        Ok(Self(match behind_proxies(*peer, &parts.headers, is_trusted) {
-            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
-            address => address,
-        }))
+        Self::of(runtime.config(), &parts.headers, &parts.extensions)
     }
 }
 

@@ -66,20 +66,19 @@ async fn submit(State(runtime): Shared, Path(token): Path<String>, _: NoQuery, p
 }
 
 async fn upload(State(runtime): Shared, Path(token): Path<String>, request: Request) -> Outcome {
-    let (agent, key) = activity_of(&runtime, &token).await?;
+    let GuestPass { agent, activity, .. } = runtime.follow_link(&token).await?;
+    let (key, standing) = activity.ok_or_else(nothing_here)?;
+    unless_lapsed(&key, standing)?;
     let [name] = files::query(&request, ["name"])?;
     files::upload(&runtime, &agent, &Destination::Activity(key), &name, request).await
 }
 
 async fn download(State(runtime): Shared, Path((token, name)): Path<(String, String)>) -> Outcome {
-    let (agent, key) = activity_of(&runtime, &token).await?;
-    files::download(&runtime, &agent, &key, &name).await
-}
-
-async fn activity_of(runtime: &Arc<Runtime>, token: &str) -> Result<(Arc<Agent>, ActivityKey), Problem> {
-    let pass = runtime.follow_link(token).await?;
-    let (key, standing) = pass.activity.ok_or_else(nothing_here)?;
-    Ok((pass.agent, unless_lapsed(&key, standing)?.clone()))
+    let GuestPass { agent, instance, activity, .. } = runtime.follow_link(&token).await?;
+    Ok(files::download(match activity {
+        None => runtime.instance_file(&agent, &instance, &name).await?,
+        Some((key, standing)) => runtime.activity_file(&agent, unless_lapsed(&key, standing)?, &name).await?,
+    }))
 }
 
 /// A suspended instance keeps an activity open beyond its time, and its link must not outlast that time.

@@ -1,7 +1,8 @@
 //! Variables and documents as labelled fields, cut short where a screen would be swamped.
 
-use mediator_engine::{Data, Scope, ScopeKind};
+use mediator_engine::{Scope, ScopeKind};
 use mediator_forms::label;
+use mediator_runtime::Workflow;
 use mediator_xml::{Element, Node, Writer};
 
 use crate::http::render::flag;
@@ -34,11 +35,12 @@ impl<'x> DataWriter<'x> {
         self.xml.end();
     }
 
-    pub fn results(&mut self, data: &Data) {
+    pub fn results(&mut self, Workflow { data, files, .. }: &Workflow) {
         self.xml.start("results");
         self.variables(&data.variables);
         for (name, document) in &data.documents {
             self.start_document(name);
+            flag(self.xml, "file", files.contains(name));
             self.end_document(document.root());
         }
         self.xml.end();

@@ -3,7 +3,7 @@
 use mediator_document::Document;
 use mediator_engine::graph;
 use mediator_engine::{Data, ParameterDescription, ParameterKind};
-use mediator_forms::{DocumentValue, Mode, Parameter, Value};
+use mediator_forms::{DocumentValue, FileValue, Mode, Parameter, Value};
 use mediator_runtime::Runtime;
 use mediator_xml::{Element, Writer};
 
@@ -33,7 +33,7 @@ fn parameter<'a>(
     let value = match &described.kind {
         ParameterKind::Variable(scalar) => Value::Variable(*scalar, named(&shown.variables, name).map(String::as_str)),
         ParameterKind::File => {
-            Value::File { current: root(&shown.documents, name).filter(|_| described.mode.reads()), upload: None }
+            Value::File(FileValue { shown: root(&shown.documents, name), latest: root(latest, name), upload: None })
         }
         ParameterKind::Document(document) => Value::Document(DocumentValue {
             shape: document.shape.clone(),

@@ -20,7 +20,7 @@ impl Visit<'_> {
         let (mut entries, mut refused) = (posted::entries(&post.fields, hidden), post.refused.clone());
         let mut take_upload = |parameter: &Parameter| -> Option<Element> {
             let (name, field) = (parameter.name, upload_field(parameter.name));
-            let takes_file = matches!(parameter.value, Value::File { .. }) && parameter.mode != Mode::In;
+            let takes_file = matches!(parameter.value, Value::File(_)) && parameter.mode != Mode::In;
             let (_, id) = entries.remove(entries.iter().position(|(known, _)| takes_file && *known == field)?);
             let upload = self.runtime.uploaded(self.agent, destination, &id);
             if upload.is_none() {
@@ -39,8 +39,8 @@ impl Visit<'_> {
 }
 
 fn with_upload<'a>((mut parameter, file): (Parameter<'a>, &'a Option<Element>)) -> Parameter<'a> {
-    if let Value::File { upload, .. } = &mut parameter.value {
-        *upload = file.as_ref();
+    if let Value::File(value) = &mut parameter.value {
+        value.upload = file.as_ref();
     }
     parameter
 }

@@ -1,7 +1,7 @@
 //! The pages of a link that holds no form.
 
 use axum::http::StatusCode;
-use mediator_forms::{display, label};
+use mediator_forms::{display, display_file, label};
 use mediator_runtime::Workflow;
 use mediator_xml::Element;
 
@@ -26,7 +26,11 @@ pub async fn instance(screen: &OpenScreen, process: &str, workflow: &Workflow) -
             display(xml, name, &Element::with_text(name.as_str(), value), None);
         }
         for (name, document) in &workflow.data.documents {
-            display(xml, name, document.root(), None);
+            if workflow.files.contains(name) {
+                display_file(xml, name, document.root());
+            } else {
+                display(xml, name, document.root(), None);
+            }
         }
         xml.end().end();
     });

@@ -1,7 +1,6 @@
 //! Sending a file so that a browser saves it and never runs it.
 
 use std::io;
-use std::sync::Arc;
 
 use axum::body::Body;
 use axum::extract::State;
@@ -9,8 +8,7 @@ use axum::http::HeaderName;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use futures_util::stream::try_unfold;
-use mediator_app::Agent;
-use mediator_runtime::{ActivityKey, Download, InstanceKey, Runtime};
+use mediator_runtime::{ActivityKey, Download, InstanceKey};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::http::request::{Caller, Path};
@@ -20,16 +18,13 @@ use crate::http::{Outcome, Shared, render};
 const INERT_TYPES: [&str; 7] =
     ["application/pdf", "image/gif", "image/jpeg", "image/png", "image/webp", "text/csv", "text/plain"];
 
-pub async fn download(runtime: &Arc<Runtime>, agent: &Agent, key: &ActivityKey, name: &str) -> Outcome {
-    Ok(response(runtime.activity_file(agent, key, name).await?))
-}
-
 pub async fn from_activity(
     State(runtime): Shared,
     Caller(agent): Caller,
     Path((wftype, wfid, pid, name)): Path<(String, String, i64, String)>,
 ) -> Outcome {
-    download(&runtime, &agent, &ActivityKey { instance: InstanceKey::new(wftype, wfid), pid }, &name).await
+    let key = ActivityKey { instance: InstanceKey::new(wftype, wfid), pid };
+    Ok(response(runtime.activity_file(&agent, &key, &name).await?))
 }
 
 pub async fn from_instance(
@@ -40,7 +35,7 @@ pub async fn from_instance(
     Ok(response(runtime.instance_file(&agent, &InstanceKey::new(wftype, wfid), &name).await?))
 }
 
-fn response(file: Download) -> Response {
+pub fn response(file: Download) -> Response {
     let is_inert = INERT_TYPES.contains(&file.media_type.as_str());
     let headers = [
         (CONTENT_TYPE, if is_inert { &file.media_type } else { "application/octet-stream" }.to_owned()),

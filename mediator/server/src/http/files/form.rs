@@ -1,6 +1,7 @@
 //! A posted form that may hold files.
 
 use std::future::ready;
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -13,6 +14,7 @@ use mediator_runtime::{Code, Destination, Error, FileDocument, Runtime};
 use super::{declared_type, incoming, media_type};
 use crate::browser::Fields;
 use crate::http::Problem;
+use crate::http::client::ClientAddress;
 use crate::http::multipart::{FilePart, MultipartForm};
 
 const MAX_FILES: usize = 100;
@@ -40,6 +42,7 @@ pub async fn read_form(
     let Some(declared) = declared_type(&request).filter(MultipartForm::is) else {
         return Ok(FormWithFiles { fields: Fields::from_request(request, runtime).await?, refused: Vec::new() });
     };
+    let ClientAddress(client) = ClientAddress::of(runtime.config(), request.headers(), request.extensions())?;
     let limits = runtime.config().limits;
     let (meter, mut total) = (Arc::new(Meter::new(limits.body_bytes)), 0);
     let most = limits.body_bytes.saturating_add(limits.unused_upload_bytes);
@@ -51,7 +54,7 @@ pub async fn read_form(
         total += bytes.len();
         ready(if total > most { Err(Problem::too_large(most)) } else { arrivals.add(bytes.len()).map(|()| bytes) })
     });
-    Receiver { runtime, uploader, meter }.read(MultipartForm::new(&declared, body)?).await
+    Receiver { runtime, uploader, client, meter }.read(MultipartForm::new(&declared, body)?).await
 }
 
 /// Holds whatever is not a file's content to the limit on a body, since that stays in memory.
@@ -88,6 +91,7 @@ impl Meter {
 struct Receiver<'a> {
     runtime: &'a Arc<Runtime>,
     uploader: Option<(&'a Agent, &'a Destination)>,
+    client: IpAddr,
     meter: Arc<Meter>,
 }
 
@@ -132,7 +136,7 @@ impl Receiver<'_> {
 
     async fn store(&self, file: &mut FilePart) -> Result<FileDocument, Setback> {
         let (agent, destination) = self.uploader.ok_or_else(|| Error::new(Code::Invalid, "sign in to send a file"))?;
-        let permit = self.runtime.permit_upload(agent, destination).await?;
+        let permit = self.runtime.permit_upload(agent, destination, self.client).await?;
         let mut upload = permit.begin(&file.name, media_type(file.declared_type()), 0).await?;
         while let Some(bytes) = self.meter.content(file).await.map_err(Setback::Form)? {
             upload.write(&bytes).await?;

@@ -20,8 +20,9 @@ use mediator_app::Agent;
 use mediator_runtime::{ActivityKey, Destination, InstanceKey, Runtime};
 use mime::Mime;
 
-pub use self::download::download;
+pub use self::download::response as download;
 pub use self::form::{FormWithFiles, read_form, upload_field};
+use super::client::ClientAddress;
 use super::guests::Starter;
 use super::multipart::MultipartForm;
 use super::pages::form::fields;
@@ -71,7 +72,8 @@ pub(super) async fn upload(
     name: &str,
     request: Request,
 ) -> Outcome {
-    let permit = runtime.permit_upload(agent, destination).await?;
+    let ClientAddress(client) = ClientAddress::of(runtime.config(), request.headers(), request.extensions())?;
+    let permit = runtime.permit_upload(agent, destination, client).await?;
     let declared = declared_type(&request);
     if declared.as_ref().is_some_and(MultipartForm::is) {
         return Err(Problem::unreadable("send the file itself as the body, and not a form"));
