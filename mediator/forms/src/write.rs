@@ -41,7 +41,9 @@ fn first_input<'n>(nodes: &'n [Node], row: &str) -> Option<&'n Node> {
 fn faults<'n>(xml: &mut Writer, node: &'n Node, trail: &mut Vec<&'n str>) {
     trail.push(&node.label);
     if let Some(fault) = &node.fault {
-        xml.start("fault").attribute("for", id(node)).attribute("label", trail.join(", ")).text(fault).end();
+        let mut labels = trail.clone();
+        labels.dedup();
+        xml.start("fault").attribute("for", id(node)).attribute("label", labels.join(", ")).text(fault).end();
     }
     let outer = trail.len() - 1;
     if !matches!(node.kind, Kind::Group) {

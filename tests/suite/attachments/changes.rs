@@ -64,6 +64,7 @@ fn a_form_asks_which_file_to_keep() {
         ("1", Some("theirs"), true, "Keep mine", Some("mine")),
         ("2", Some("theirs"), true, "Keep theirs", Some("theirs")),
         ("3", Some("theirs"), false, "Keep mine", None),
+        ("back", Some("theirs"), false, "Keep mine", Some("first")),
         ("4", None, true, "Keep theirs", None),
         ("5", None, true, "Keep mine", Some("mine")),
     ] {
@@ -79,8 +80,9 @@ fn a_form_asks_which_file_to_keep() {
         browser.target("Submit").follow();
         let sides = [if uploads { "mine.txt (4 B)" } else { "Empty" }, theirs.map_or("Empty", |_| "report.txt (6 B)")];
         assert_eq!(browser.texts(".side-value"), sides);
-        if !uploads {
+        if wfid == "back" {
             browser.check_screen("attachment-conflict");
+            browser.target("Remove this file").click();
         }
         browser.target(choice).click();
         browser.target("Submit").follow();

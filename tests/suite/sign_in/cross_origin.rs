@@ -123,7 +123,7 @@ fn another_site_s_script_writes_with_a_token_of_its_own() {
 #[test]
 fn a_public_page_keeps_the_cookies_of_a_visitor_who_is_not_signed_in() {
     let insert = "<xsql:dml>insert into notes values ({@basket})</xsql:dml>";
-    let server = notes().page("order", "m:public='yes'", insert).serve();
+    let server = notes().page("order", "m:public='yes' m:cookies='basket'", insert).serve();
     post(&server.anonymous(), "/order.xsql", "basket=tea", FOREIGN[0]).expect(200);
     let signed_in = format!("basket=tea; {}", server.signed_in("ada").cookies());
     post(&server.anonymous(), "/order.xsql", &signed_in, FOREIGN[0]).expect(200);

@@ -12,7 +12,7 @@ const ENDED: [u16; 2] = [422, 401];
 
 /// Sets a password, and returns a new token.
 fn equip(app: &App, agent: &str) -> String {
-    app.set_password(agent);
+    app.change_password(agent, &password(agent));
     issue(app, &[agent])
 }
 

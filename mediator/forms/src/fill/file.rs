@@ -40,7 +40,7 @@ impl Filler<'_> {
         }
     }
 
-    /// Drops the `change` unless the person chooses it over somebody else's.
+    /// If somebody else has changed the file, makes `change` what the person has chosen.
     fn file_conflict(
         &mut self,
         node: &Node,
@@ -59,14 +59,13 @@ impl Filler<'_> {
             let node = Node { name: format!("m:{side}:{}", node.name), label: node.label.clone(), ..Node::default() };
             file.and_then(file_id).map(|_| display::file(node, file))
         };
-        let sides =
-            [side("mine", change.as_ref().or(shown.filter(|_| mode == Mode::InOut))), side("theirs", Some(latest))];
+        let untouched = || shown.filter(|file| mode == Mode::InOut && file_id(file).is_some()).cloned();
+        let mine = change.clone().or_else(untouched).unwrap_or_else(|| Element::nil(node.name.as_str()));
+        let sides = [side("mine", Some(&mine)), side("theirs", Some(latest))];
         let seen = Version::of(latest.to_xml().as_bytes());
         let (conflict, keeps_mine) =
             self.choose(Node { name, label: node.label.clone(), ..Node::default() }, &seen, sides, change.is_some());
-        if !keeps_mine {
-            *change = must_send.then(|| latest.clone());
-        }
+        *change = if keeps_mine { Some(mine) } else { must_send.then(|| latest.clone()) };
         Some(conflict)
     }
 }
