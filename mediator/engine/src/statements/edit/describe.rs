@@ -16,13 +16,17 @@ struct Place<'e> {
 }
 
 impl<'e> Place<'e> {
-    fn of_existing(declared: Declared, root: &'e Element, indices: &[usize]) -> Self {
+    /// Only the first `chosen` steps can have namesakes, and counting those takes a pass over the siblings.
+    fn of_existing(declared: Declared, root: &'e Element, indices: &[usize], chosen: usize) -> Self {
         let (mut path, mut shape, mut element) = (declared.name.to_owned(), declared.shape.cloned(), root);
-        for index in indices {
+        for (step, index) in indices.iter().enumerate() {
             let child = descend(element, &[*index]);
             let namesakes = || children_named(element, &child.name.local);
-            let position = namesakes().take_while(|(at, _)| at <= index).count();
-            let count = namesakes().take(2).count();
+            let (position, count) = if step < chosen {
+                (namesakes().take_while(|(at, _)| at <= index).count(), namesakes().take(2).count())
+            } else {
+                (1, 1)
+            };
             (path, shape) = child_path(&path, shape.as_ref(), &child.name.local, position, count);
             element = child;
         }
@@ -30,7 +34,7 @@ impl<'e> Place<'e> {
     }
 
     fn of_target(declared: Declared, root: &'e Element, target: &Target) -> Self {
-        let existing = Self::of_existing(declared, root, &target.existing);
+        let existing = Self::of_existing(declared, root, &target.existing, target.chosen);
         target.missing.iter().fold(existing, |parent, name| parent.new_child(name, 1))
     }
 
@@ -84,7 +88,7 @@ impl Planned<'_> {
                     if changes.truncated || element.is_nil() || !attribute.is_none_or(has) {
                         continue;
                     }
-                    let place = Place::of_existing(declared, root, path);
+                    let place = Place::of_existing(declared, root, path, path.len());
                     match attribute {
                         Some(name) => place.attribute_becomes(name, None, changes),
                         None => place.becomes(None, changes),

@@ -88,7 +88,7 @@ impl<'n> Editor<'_, 'n> {
             return Err(Fault::expression(format!("the target must be one element, and {} match", anchors.len())));
         };
         let (name, shape) = (self.declared.name.to_owned(), self.declared.shape.cloned());
-        let mut target = Target { existing: anchor.clone(), missing: names, shape, name };
+        let mut target = Target { existing: anchor.clone(), chosen: anchor.len(), missing: names, shape, name };
         let mut element = self.root;
         for index in anchor {
             element = descend(element, &[*index]);

@@ -12,6 +12,8 @@ pub(super) type Path = Vec<usize>;
 /// An element that an edit names: the nearest that exists, and the names that lead on from there.
 pub(super) struct Target<'n> {
     pub existing: Path,
+    /// How many of those steps a predicate or `*` has chosen. Each later one leads to the only child of its name.
+    pub chosen: usize,
     pub missing: &'n [String],
     pub shape: Option<Shape>,
     /// For messages.
