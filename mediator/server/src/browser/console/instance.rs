@@ -49,7 +49,7 @@ fn describe(inspection: &Inspection, origin: &Origin, current_version: &str) -> 
         write_internals(xml, &workflow.key, internals);
         workflow.incidents.iter().take(MAX_INCIDENTS).for_each(|incident| incidents::write(xml, incident));
     } else {
-        DataWriter::new(xml).results(&workflow);
+        DataWriter::new(xml).results(workflow);
     }
     activities.items.iter().for_each(|activity| write_activity(xml, workflow, origin, activity));
     xml.finish()
