@@ -1,11 +1,14 @@
+use std::collections::BTreeSet;
+
 use mediator_xml::{Element, Node, ScalarType, Shape, XSI};
 
-use crate::fields::{copy_fields, fields_of};
+use crate::fields::{Fields, copy_fields, fields_of};
 
 /// Lays what a client posted over the document that it was shown.
 ///
-/// A field that is left out stays, `xsi:nil` clears one, and a repeating field that is sent is the whole list.
-pub fn overlay(shown: &Element, posted: &Element, shape: Option<&Shape>) -> Element {
+/// A field that is left out stays, `xsi:nil` clears one, and a repeating field that is sent is the whole list. The
+/// `literal` fields are exempt from these rules: each becomes just what `posted` has of it, even if that is nothing.
+pub fn overlay(shown: &Element, posted: &Element, literal: &BTreeSet<String>, shape: Option<&Shape>) -> Element {
     let mut posted = posted.clone();
     // Hints for the client's own validator are not data.
     posted.attributes.retain(|a| !(a.name.namespace.as_deref() == Some(XSI) && a.name.local.ends_with("Location")));
@@ -13,14 +16,24 @@ pub fn overlay(shown: &Element, posted: &Element, shape: Option<&Shape>) -> Elem
     if !has_simple_content && posted.elements().next().is_none() && posted.text().trim_ascii().is_empty() {
         posted.children.clear();
     }
-    let sent = fields_of(&posted).into_keys().map(String::from).collect();
+    let fields = fields_of(&posted);
+    let with_nil_items = lists_with_nil_items(shown, &fields);
+    let sent = fields.into_keys().map(String::from).chain(literal.iter().cloned()).collect();
     posted.children.retain_mut(|node| match node {
+        Node::Element(field) if literal.contains(&field.name.local) => true,
+        Node::Element(field) if field.is_nil() && with_nil_items.contains(field.name.local.as_str()) => true,
         Node::Element(field) => tidy(field, shape),
         Node::Text(_) => true,
     });
     let mut edited = shown.clone();
     copy_fields(&mut edited, &posted, &sent, shape);
     edited
+}
+
+/// The lists that were shown with nil items, and come back with several items. A lone nil always clears its field.
+fn lists_with_nil_items<'s>(shown: &'s Element, sent: &Fields) -> BTreeSet<&'s str> {
+    let names = shown.elements().filter(|field| field.is_nil()).map(|field| field.name.local.as_str());
+    names.filter(|name| sent.get(*name).is_some_and(|items| items.len() > 1)).collect()
 }
 
 /// Trims a number, date or boolean. Returns false if the field is being cleared, which for those an empty element

@@ -31,7 +31,7 @@ fn an_overlay_keeps_clears_and_replaces() {
         ("<d><city/><limit/></d>", "<d><city/><tag>a</tag><tag>b</tag></d>"),
         ("<d><tag>c</tag><limit> 6 </limit></d>", "<d><city>Oslo</city><limit>6</limit><tag>c</tag></d>"),
     ] {
-        assert_eq!(overlay(&shown, &xml(posted), Some(&shape())).to_xml(), expected);
+        assert_eq!(overlay(&shown, &xml(posted), &Default::default(), Some(&shape())).to_xml(), expected);
     }
 }
 
@@ -46,7 +46,7 @@ fn without_a_schema_order_is_kept() {
             "<d><a>1</a><b>2</b><a>3</a><b>4</b><z/></d>",
         ),
     ] {
-        assert_eq!(overlay(&xml(shown), &xml(posted), None).to_xml(), expected);
+        assert_eq!(overlay(&xml(shown), &xml(posted), &Default::default(), None).to_xml(), expected);
     }
 }
 
@@ -89,5 +89,17 @@ fn a_merge_loses_no_change() {
             });
             assert_eq!(lost, expected.map(|_| names(&[])), "seed {seed}, {rule:?}");
         }
+    }
+}
+
+#[test]
+fn nil_items_that_were_shown_come_back() {
+    let tags = |items: &str| {
+        let item = |item| if item == '-' { "<tag xsi:nil='true'/>".to_owned() } else { format!("<tag>{item}</tag>") };
+        let items: String = items.chars().map(item).collect();
+        xml(&format!("<d xmlns:xsi='http://www.w3.org/2001/XMLSchema-instance'>{items}</d>"))
+    };
+    for (shown, posted, expected) in [("a-", "a-", "a-"), ("a-", "b-c", "b-c"), ("a-", "-", ""), ("ab", "a-", "a")] {
+        assert_eq!(overlay(&tags(shown), &tags(posted), &Default::default(), None), tags(expected), "{shown} {posted}");
     }
 }

@@ -54,7 +54,7 @@ impl Instance {
                     let address = Address { branch: ROOT, document };
                     let declared = self.declared(definition, address);
                     let posted = input.document(name)?.ok_or_else(|| missing(&process.name, "document", name))?;
-                    let root = overlay(&declared.empty(), posted, declared.shape);
+                    let root = overlay(&declared.empty(), posted, input.literal_fields(name), declared.shape);
                     declared.validate(&root)?;
                     self.set_copy(address, Copy::local(Document::new(root)));
                 }

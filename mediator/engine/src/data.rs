@@ -1,5 +1,7 @@
 //! Business data and flow-control data as they enter and leave an instance.
 
+use std::collections::BTreeSet;
+
 use mediator_document::{Conflict, Document};
 use mediator_xml::{Element, Invalid};
 use mediator_xpath::Value;
@@ -12,6 +14,8 @@ use crate::state::Status;
 pub struct Input<'a> {
     pub documents: Vec<&'a Element>,
     pub variables: &'a [(String, String)],
+    /// Documents, each with the fields that are [literal](mediator_document::overlay) in it.
+    pub literal: &'a [(String, BTreeSet<String>)],
 }
 
 /// What an instance shows.
@@ -59,6 +63,11 @@ impl<'a> Input<'a> {
             }
             found => Ok(found.copied()),
         }
+    }
+
+    pub(crate) fn literal_fields(&self, document: &str) -> &'a BTreeSet<String> {
+        static NONE: BTreeSet<String> = BTreeSet::new();
+        self.literal.iter().find(|(name, _)| name == document).map_or(&NONE, |(_, fields)| fields)
     }
 
     /// The variable's value in its canonical spelling.

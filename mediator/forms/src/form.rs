@@ -1,5 +1,7 @@
 //! A form, from its parameters to its XML or its result.
 
+use std::collections::BTreeSet;
+
 use mediator_xml::{Element, Schemas, Writer};
 
 use crate::fill::Filler;
@@ -12,6 +14,8 @@ use crate::{BadPost, Lookup, Parameter, lookup, write};
 pub struct Filled {
     pub documents: Vec<Element>,
     pub variables: Vec<(String, String)>,
+    /// Documents, each with the fields that are [literal](mediator_document::overlay) in it.
+    pub literal: Vec<(String, BTreeSet<String>)>,
 }
 
 #[derive(Debug)]

@@ -1,6 +1,9 @@
 //! The shape that a start and a result share: business data and flow-control data.
 
+use std::collections::BTreeSet;
+
 use mediator_document::Version;
+use mediator_engine::Input;
 use mediator_xml::{Element, Node, Writer};
 
 use crate::error::{Code, Error};
@@ -13,6 +16,7 @@ pub struct Message {
     variables: Vec<(String, String)>,
     /// Stands in for the digest of the data.
     identity: Option<Version>,
+    literal: Vec<(String, BTreeSet<String>)>,
 }
 
 fn invalid(message: String) -> Error {
@@ -74,13 +78,23 @@ impl Message {
             check_container(section, &[])?;
         }
         let variables = root.child(WORKFLOW_CTRL).into_iter().flat_map(Element::elements).map(variable);
-        Ok(Self { variables: variables.collect::<Result<_, _>>()?, root, identity: None })
+        Ok(Self { variables: variables.collect::<Result<_, _>>()?, root, identity: None, literal: Vec::new() })
     }
 
     /// Makes this the same message as any other with this identity, whatever data they hold. A form's fields can be
     /// read only while its activity is open, and one that is sent again must be recognised after that.
     pub fn with_identity(self, identity: Version) -> Self {
         Self { identity: Some(identity), ..self }
+    }
+
+    /// Exempts these fields of these documents from the rules for XML clients, which cannot say all that a form can.
+    pub fn with_literal_fields(self, literal: Vec<(String, BTreeSet<String>)>) -> Self {
+        Self { literal, ..self }
+    }
+
+    /// `documents` are those of its own that are for the instance.
+    pub(crate) fn input<'a>(&'a self, documents: Vec<&'a Element>) -> Input<'a> {
+        Input { documents, variables: &self.variables, literal: &self.literal }
     }
 
     pub fn attribute(&self, name: &str) -> Option<&str> {

@@ -72,11 +72,12 @@ impl<'a> Edited<'a> {
         seen: &'a Seen,
         address: Address,
         posted: &Element,
+        literal: &Fields,
     ) -> Result<Self, Refusal> {
         let declared = instance.declared(&instance.definition, address);
         let empty = declared.empty();
         let shown = seen.shown.as_ref().map_or(&empty, Document::root);
-        let root = overlay(shown, posted, declared.shape);
+        let root = overlay(shown, posted, literal, declared.shape);
         let mut changed = changed_fields(shown, &root, declared.shape);
         if declared.is_file && !changed.is_empty() {
             // A merge must not mix the fields of two files.

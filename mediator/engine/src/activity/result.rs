@@ -183,7 +183,9 @@ impl<'i> OpenActivity<'i> {
                 return Err(Refusal::Invalid(format!("`{name}` is the same document as another that is sent")).into());
             }
             match input.document(name)? {
-                Some(posted) => edits.push(Edited::new(instance, argument, seen, address, posted)?),
+                Some(posted) => {
+                    edits.push(Edited::new(instance, argument, seen, address, posted, input.literal_fields(name))?)
+                }
                 None => {
                     absent(argument, "document")?;
                     accepted.copies.extend(instance.file_left_out(address).map(|empty| (address, empty)));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use mediator_document::{changed_fields, copy_fields, overlay};
+use mediator_document::{changed_fields, copy_fields};
 use mediator_xml::{Element, Name};
 
 use super::Filler;
@@ -33,19 +33,20 @@ impl Filler<'_> {
         let shown = document.shown.unwrap_or(&empty);
         let mut changed = changed_fields(shown, &mine, None);
         let absent = &changed - &names(&mine);
-        if current.is_some() {
-            refuse_what_cannot_be_cleared(&mut node, &absent);
-        } else if document.key.is_some() {
+        changed.retain(|field| document.may_change(field));
+        if current.is_none() && document.key.is_some() {
             // What a source holds is not cleared by a form that never showed it.
             changed = &changed - &absent;
         }
         // Untouched fields are sent too, for the activity's page and to say where new fields belong.
-        let mut sent = &names(&mine) - &changed_fields(&mine, &overlay(&empty, &mine, shape), None);
+        let mut sent = names(&mine);
         if let Some(latest) = document.latest {
             sent = &sent - &self.conflicts(&mut node, shape, [shown, &mine, latest], &mut changed);
         }
         sent.extend(changed);
-        self.result.documents.push(message(mine, &sent));
+        let (message, literal) = message(mine, &sent);
+        self.result.documents.push(message);
+        self.result.literal.push((parameter.name.to_owned(), literal));
         node
     }
 }
@@ -54,27 +55,12 @@ fn names(root: &Element) -> Fields {
     changed_fields(&Element::new(root.name.clone()), root, None)
 }
 
-fn is_element(field: &str) -> bool {
-    !field.starts_with(['@', '#'])
-}
-
-/// A result has no way to take an attribute or the text from a root.
-fn refuse_what_cannot_be_cleared(root: &mut Node, absent: &Fields) {
-    for field in absent.iter().filter(|field| !is_element(field)) {
-        let name = format!("{}/{field}", root.name);
-        let fault = match root.children.iter_mut().find(|child| child.name == name) {
-            Some(child) => &mut child.fault,
-            None => &mut root.fault,
-        };
-        fault.get_or_insert_with(|| format!("“{}” can be changed, but not emptied", crate::label(&field[1..])));
-    }
-}
-
-/// The `sent` fields of the document, with a nil element for each that it lacks.
-fn message(mut mine: Element, sent: &Fields) -> Element {
+/// The `sent` fields of the document, and which of them are literal. For an element that it lacks there is a nil one
+/// instead, as that makes a NULL in the activity's page and in a new row.
+fn message(mut mine: Element, sent: &Fields) -> (Element, Fields) {
     let (present, empty) = (names(&mine), Element::new(mine.name.clone()));
     copy_fields(&mut mine, &empty, &(&present - sent), None);
-    let cleared = sent.difference(&present).filter(|field| is_element(field));
-    mine.children.extend(cleared.map(|field| mediator_xml::Node::Element(Element::nil(field.as_str()))));
-    mine
+    let cleared: Fields = sent.difference(&present).filter(|field| !field.starts_with(['@', '#'])).cloned().collect();
+    mine.children.extend(cleared.iter().map(|field| mediator_xml::Node::Element(Element::nil(field.as_str()))));
+    (mine, sent - &cleared)
 }

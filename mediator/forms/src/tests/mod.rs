@@ -89,7 +89,12 @@ impl Case {
         let result = form.result().unwrap_or_else(|| panic!("no result: {:?}", faults(form)));
         let (shape, empty) = (self.schemas.shape("D"), Element::new("d"));
         let sent = Element::parse(&result.documents[0].to_xml()).unwrap();
-        let outcome = overlay(self.latest.as_ref().or(self.shown.as_ref()).unwrap_or(&empty), &sent, shape.as_ref());
+        let outcome = overlay(
+            self.latest.as_ref().or(self.shown.as_ref()).unwrap_or(&empty),
+            &sent,
+            &result.literal[0].1,
+            shape.as_ref(),
+        );
         validate(&outcome, shape.as_ref()).unwrap_or_else(|invalid| panic!("{invalid} in {}", outcome.to_xml()));
         outcome
     }

@@ -73,10 +73,10 @@ fn a_file_is_sent_when_one_was_uploaded() {
 }
 
 #[test]
-fn a_root_attribute_cannot_be_emptied_unnoticed() {
+fn a_root_attribute_can_be_emptied() {
     let schemas = schemas("", "<xs:complexType name='D'><xs:attribute name='a'/></xs:complexType>");
     let case = Case { schemas, shown: Some(Element::parse("<d a='1'/>").unwrap()), latest: None };
-    assert_eq!(faults(&case.submit(&[("d/@a", "")])), ["d/@a: “A” can be changed, but not emptied"]);
+    assert_eq!(case.outcome(&case.submit(&[("d/@a", "")])), Element::new("d"));
     assert_eq!(case.outcome(&case.submit(&[("d/@a", "2")])).attribute("a"), Some("2"));
 }
 
@@ -104,4 +104,22 @@ fn a_choice_offers_only_the_branches_that_may_change() {
     };
     assert_eq!(switch("<b>1</b>"), Some(document("<c>2</c>")));
     assert_eq!(switch("<a>1</a>"), None);
+}
+
+#[test]
+fn an_edited_list_keeps_its_nil_items() {
+    let case = Case::new("<xs:element name='n' type='xs:int' nillable='true' minOccurs='0' maxOccurs='9'/>")
+        .showing("<n> 1 </n><n xsi:nil='true'/><n>3</n>");
+    case.gives(&[("d/n[3]", "4")], "<n> 1 </n><n xsi:nil='true'/><n>4</n>");
+    case.gives(&[("d/n[1]", ""), ("d/n[3]", "")], "<n xsi:nil='true'/>");
+    let case = case.showing("<n xsi:nil='true'/>");
+    assert_eq!(case.outcome(&case.post(&fields(&[("m:rows:d/n", "")]))), document(""));
+}
+
+#[test]
+fn an_out_document_leaves_the_fields_that_may_not_change() {
+    let (case, allowed) = (Case::new(CUSTOMER).showing("<id>7</id><city>Oslo</city>"), ["note".to_owned()]);
+    let value = Value::Document(DocumentValue { allowed: Some(&allowed), ..case.value() });
+    let form = post(&case, Mode::Out, false, value, &[("d/note", "n")]).unwrap();
+    assert_eq!(case.outcome(&form), document("<id>7</id><city>Oslo</city><note>n</note>"));
 }

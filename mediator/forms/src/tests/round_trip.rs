@@ -38,8 +38,7 @@ fn generate(random: &mut Rng, depth: usize, names: &mut usize) -> Model {
     let kind = random.usize(..TYPES.len());
     let mut parts = |random: &mut Rng| (0..random.usize(2..4)).map(|_| generate(random, depth + 1, names)).collect();
     match random.usize(..if depth < 3 { 6 } else { 3 }) {
-        // The rules for results drop a nil from a list at the top.
-        0..3 => Model::Value { name, kind, occurs, nillable: random.bool() && (depth > 2 || occurs.1 == 1) },
+        0..3 => Model::Value { name, kind, occurs, nillable: random.bool() },
         3 => Model::Choice(parts(random)),
         _ => Model::Group { name, parts: parts(random), occurs, attribute: kind, is_open: random.bool() },
     }
@@ -136,17 +135,6 @@ fn set(element: &mut Element, path: &str, value: &str) -> Option<()> {
     Some(())
 }
 
-/// The engine trims numbers, dates and booleans in a list at the top that it is sent.
-fn trim_list(root: &mut Element, local: &str) {
-    for child in &mut root.children {
-        if let Node::Element(child) = child
-            && let (true, [Node::Text(text)]) = (child.name.local == local, child.children.as_mut_slice())
-        {
-            *text = text.trim().to_owned();
-        }
-    }
-}
-
 #[test]
 fn what_is_not_touched_does_not_change() {
     let mut random = Rng::with_seed(4);
@@ -180,9 +168,7 @@ fn one_edit_changes_one_value() {
             {
                 continue;
             }
-            let mut outcome = case.outcome(&form);
-            [&mut outcome, &mut expected].into_iter().for_each(|root| trim_list(root, local));
-            assert_eq!(outcome.to_xml(), expected.to_xml(), "{name}");
+            assert_eq!(case.outcome(&form).to_xml(), expected.to_xml(), "{name}");
             edits += 1;
         }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mediator_app::Agent;
-use mediator_engine::{Data, Event, Holder, Input, Instance, Status};
+use mediator_engine::{Data, Event, Holder, Instance, Status};
 use mediator_repository::Incident;
 use tokio::time::timeout;
 
@@ -173,7 +173,7 @@ impl Runtime {
         let process = startable(&definition, agent, &key.wftype)?;
         let files = self.files_of_start(&agent.name, key, &definition.graph().processes[process], message).await?;
         let documents = message.documents().map(|posted| files.in_place_of(posted)).collect();
-        let input = Input { documents, variables: message.variables() };
+        let input = message.input(documents);
         Ok((
             Instance::start(definition.clone(), process, &agent.name, &input, digest.to_owned(), now())?,
             files.digests,

@@ -93,7 +93,7 @@ impl Runtime {
                 for_pages.push(root);
             }
         }
-        let input = Input { documents, variables: submission.message.variables() };
+        let input = submission.message.input(documents);
         Ok(Job { agent, submission, digest, pages, for_pages, input, files, flow: open.variables().to_vec() })
     }
 

@@ -4,7 +4,7 @@
 use axum::extract::Request;
 use mediator_app::App;
 use mediator_forms::Form;
-use mediator_runtime::{ActivityDescription, ActivityKey, Code, Destination, Message, Submission};
+use mediator_runtime::{ActivityDescription, ActivityKey, Code, Destination, Submission};
 use mediator_xml::Writer;
 
 use super::posted::{self, SHOWN, VERSION};
@@ -44,8 +44,7 @@ impl Visit<'_> {
         let version = posted::hidden(&post.fields, VERSION)?;
         let mut sheet = self.read(key, &activity, post, version).await?;
         if let Some(filled) = sheet.form.result() {
-            let message = Message::result(posted::message("activity", ("version", version), filled))?;
-            let message = message.with_identity(posted::identity(&post.fields));
+            let message = posted::result(version, filled)?.with_identity(posted::identity(&post.fields));
             let submission = Submission { key: key.clone(), message, page: None };
             let (runtime, agent) = (self.runtime.clone(), self.agent.clone());
             let error = match detached(async move { runtime.submit(&agent, &submission).await }).await {

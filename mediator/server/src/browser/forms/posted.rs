@@ -2,6 +2,7 @@
 
 use mediator_document::Version;
 use mediator_forms::{BadPost, Filled};
+use mediator_runtime::{Error, Message};
 use mediator_xml::{Attribute, Element, Node};
 
 use crate::browser::Fields;
@@ -30,8 +31,16 @@ pub fn identity(fields: &Fields) -> Version {
     Version::of(form_urlencoded::Serializer::new(String::new()).extend_pairs(sorted).finish().as_bytes())
 }
 
+pub fn start(wfid: &str, filled: &Filled) -> Result<Message, Error> {
+    Ok(Message::start(message("start", ("wfid", wfid), filled))?.with_literal_fields(filled.literal.clone()))
+}
+
+pub fn result(version: &str, filled: &Filled) -> Result<Message, Error> {
+    Ok(Message::result(message("activity", ("version", version), filled))?.with_literal_fields(filled.literal.clone()))
+}
+
 /// A `<start>` or an `<activity>` with one attribute.
-pub fn message(root: &str, attribute: (&str, &str), filled: &Filled) -> Element {
+fn message(root: &str, attribute: (&str, &str), filled: &Filled) -> Element {
     let variables =
         filled.variables.iter().map(|(name, value)| element("variable", &[("name", name), ("value", value)], []));
     let sections = [element("business-data", &[], filled.documents.clone()), element("workflow-ctrl", &[], variables)];

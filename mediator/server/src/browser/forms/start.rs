@@ -2,7 +2,7 @@
 
 use axum::extract::Request;
 use mediator_forms::Form;
-use mediator_runtime::{Code, Destination, Message, StartDescription, new_wfid};
+use mediator_runtime::{Code, Destination, StartDescription, new_wfid};
 
 use super::posted::{self, WFID};
 use super::sheet::Sheet;
@@ -28,7 +28,7 @@ impl Visit<'_> {
             // The app may have changed since the form was shown.
             Err(bad) => return self.unsent(bad.into(), &post.fields).await,
         };
-        let message = form.result().map(|filled| Message::start(posted::message("start", ("wfid", wfid), filled)));
+        let message = form.result().map(|filled| posted::start(wfid, filled));
         let mut sheet = self.sheet(form, vec![(WFID, wfid.to_owned())], &[]).await;
         // A look-up may no longer offer what this very start has taken when it was first sent.
         if let Some(message) = message.transpose()?
