@@ -66,9 +66,12 @@ impl Form {
         lookup::wanted(&self.nodes)
     }
 
-    /// Takes the root of each page's output. A field whose page is not among them stays a plain input.
-    pub fn answer(&mut self, answers: &[(Lookup, Element)]) {
-        self.shared_options = lookup::apply(&mut self.nodes, answers);
+    /// Takes the root of each page's output. A field whose page is not among them stays a plain input, and so does one
+    /// whose answer is of no use. Returns the reasons for that.
+    pub fn answer(&mut self, answers: &[(Lookup, Element)]) -> BTreeSet<String> {
+        let (options, unusable) = lookup::apply(&mut self.nodes, answers);
+        self.shared_options = options;
+        unusable
     }
 
     /// `None` if the form is to be shown again.

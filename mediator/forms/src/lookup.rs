@@ -1,6 +1,6 @@
 //! Look-ups: a page that gives a field's options, or one that checks its value. The caller runs the pages.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use mediator_xml::{Element, Notes};
 
@@ -9,6 +9,7 @@ use crate::node::{Input, Kind, Node, Options};
 use crate::value::{Control, lead_options};
 
 const MAX_LOOKUPS: usize = 100;
+const ANNOTATIONS: [&str; 2] = ["options", "check"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Lookup {
@@ -38,13 +39,19 @@ fn reference(value: &str) -> Option<&str> {
 }
 
 /// The values that addresses may refer to, by field name.
-struct Values(HashMap<String, Option<String>>);
+struct Values(HashMap<String, Referent>);
+
+struct Referent {
+    clean: Option<String>,
+    touched: bool,
+}
 
 impl Values {
     fn of(nodes: &[Node]) -> Self {
         let mut values = HashMap::new();
+        let referent = |input: &Input| Referent { clean: input.clean.clone(), touched: input.touched };
         for node in nodes {
-            node.visit(&mut |node| values.extend(node.input().map(|input| (node.name.clone(), input.clean.clone()))));
+            node.visit(&mut |node| values.extend(node.input().map(|input| (node.name.clone(), referent(input)))));
         }
         Self(values)
     }
@@ -56,7 +63,7 @@ impl Values {
             let value = match reference(value) {
                 None => value.to_owned(),
                 Some(".") => input.clean.clone()?,
-                Some(path) => self.nearest(name, path)?.1.clone()?,
+                Some(path) => self.nearest(name, path)?.1.clean.clone()?,
             };
             Some((key.to_owned(), value))
         };
@@ -64,7 +71,20 @@ impl Values {
         Some(Lookup { page: address.page.to_owned(), parameters })
     }
 
-    fn nearest(&self, from: &str, path: &str) -> Option<(&String, &Option<String>)> {
+    /// The other fields that this one's addresses refer to.
+    fn referents<'v>(&'v self, name: &'v str, input: &'v Input) -> impl Iterator<Item = (&'v String, &'v Referent)> {
+        let addresses = ANNOTATIONS.into_iter().filter_map(|name| Address::parse(input.details.notes.get(name)?));
+        let paths = addresses.flat_map(|address| address.parameters).filter_map(|(_, value)| reference(value));
+        paths.filter_map(move |path| self.nearest(name, path))
+    }
+
+    /// Whether the person answers for the value: they changed it, or what it must fit.
+    fn is_in_question(&self, node: &Node) -> bool {
+        let Some(input) = node.input().filter(|input| !node.readonly && !input.is_discarded) else { return false };
+        input.touched || self.referents(&node.name, input).any(|(_, referent)| referent.touched)
+    }
+
+    fn nearest(&self, from: &str, path: &str) -> Option<(&String, &Referent)> {
         let scopes = from.rmatch_indices('/').map(|(at, _)| &from[..=at]).chain([""]);
         scopes.filter_map(|scope| self.0.get_key_value(&format!("{scope}{path}"))).next()
     }
@@ -75,10 +95,7 @@ pub(crate) fn mark_references(nodes: &mut [Node]) {
     let (values, mut referred) = (Values::of(nodes), HashSet::new());
     let mut collect = |node: &Node| {
         let Some(input) = node.input() else { return };
-        let addresses =
-            ["options", "check"].into_iter().filter_map(|name| Address::parse(input.details.notes.get(name)?));
-        let paths = addresses.flat_map(|address| address.parameters).filter_map(|(_, value)| reference(value));
-        referred.extend(paths.filter_map(|path| Some(values.nearest(&node.name, path)?.0)));
+        referred.extend(values.referents(&node.name, input).map(|(name, _)| name.clone()));
     };
     nodes.iter().for_each(|node| node.visit(&mut collect));
     let mut mark = |node: &mut Node| {
@@ -96,9 +113,8 @@ pub(crate) fn wanted(nodes: &[Node]) -> Vec<Lookup> {
         node.visit(&mut |node| {
             let Some(input) = node.input() else { return };
             all.extend(values.lookup(&node.name, input, "options").map(|lookup| (0, lookup)));
-            all.extend(
-                values.lookup(&node.name, input, "check").map(|lookup| (if input.touched { 1 } else { 2 }, lookup)),
-            );
+            let urgency = if values.is_in_question(node) { 1 } else { 2 };
+            all.extend(values.lookup(&node.name, input, "check").map(|lookup| (urgency, lookup)));
         });
     }
     all.sort_by_key(|(urgency, _)| *urgency);
@@ -106,25 +122,29 @@ pub(crate) fn wanted(nodes: &[Node]) -> Vec<Lookup> {
     all.into_iter().map(|(_, lookup)| lookup).filter(|lookup| seen.insert(lookup.clone())).take(MAX_LOOKUPS).collect()
 }
 
-/// Returns the lists of options that the fields now refer to.
-pub(crate) fn apply(nodes: &mut [Node], answers: &[(Lookup, Element)]) -> Vec<Options> {
-    let (values, mut lists) = (Values::of(nodes), Lists::default());
+/// Returns the lists of options that the fields now refer to, and why some answers were of no use.
+pub(crate) fn apply(nodes: &mut [Node], answers: &[(Lookup, Element)]) -> (Vec<Options>, BTreeSet<String>) {
+    let (values, mut lists, mut unusable) = (Values::of(nodes), Lists::default(), BTreeSet::new());
     let answers: HashMap<_, _> = answers.iter().map(|(lookup, root)| (lookup, records(root))).collect();
     let mut answer = |node: &mut Node| {
+        let is_in_question = values.is_in_question(node);
         let Kind::Field(input) = &mut node.kind else { return };
-        let [options, check] = ["options", "check"].map(|annotation| values.lookup(&node.name, input, annotation));
+        let [options, check] = ANNOTATIONS.map(|annotation| values.lookup(&node.name, input, annotation));
         let mut fault = None;
         if let Some((records, lookup)) = options.and_then(|lookup| Some((answers.get(&lookup)?, lookup))) {
-            fault = lists.offer(input, node.required, lookup, records).err();
+            match missing_column(records, &input.details.notes) {
+                Some(name) => drop(unusable.insert(format!("`{}` has no column `{name}` for m:value", lookup.page))),
+                None => fault = lists.offer(input, node.required, lookup, records).err(),
+            }
         }
         if let Some(records) = check.and_then(|lookup| answers.get(&lookup)) {
             input.found = Some(records.first().map(|record| found(record, &input.details.notes)).unwrap_or_default());
             fault = fault.or(records.is_empty().then(|| format!("Nothing was found for “{:.80}”", input.value.trim())));
         }
-        node.fault = node.fault.take().or(fault.filter(|_| input.touched && input.clean.is_some()));
+        node.fault = node.fault.take().or(fault.filter(|_| is_in_question && input.clean.is_some()));
     };
     nodes.iter_mut().for_each(|node| node.visit_mut(&mut answer));
-    lists.options
+    (lists.options, unusable)
 }
 
 #[derive(Default)]
@@ -171,6 +191,11 @@ fn columns(record: &Element) -> impl Iterator<Item = &Element> {
 /// Sources differ in the case of their columns' names.
 fn column<'e>(record: &'e Element, name: &str) -> Option<&'e Element> {
     columns(record).find(|column| column.name.local.eq_ignore_ascii_case(name))
+}
+
+fn missing_column<'n>(records: &[&Element], notes: &'n Notes) -> Option<&'n str> {
+    let is_missing = |name: &&str| !records.is_empty() && records.iter().all(|record| column(record, name).is_none());
+    notes.get("value").filter(is_missing)
 }
 
 fn texts<'e>(record: &'e Element, notes: &Notes) -> Option<Vec<&'e Element>> {

@@ -67,6 +67,8 @@ pub(crate) struct Input {
     pub clean: Option<String>,
     /// It was changed, and the change counts.
     pub touched: bool,
+    /// It is in a part that the result leaves out, such as a branch that is not selected.
+    pub is_discarded: bool,
     pub default: Option<String>,
     pub zone: Option<String>,
     pub has_seconds: bool,
@@ -114,6 +116,15 @@ impl Node {
     pub fn visit_mut(&mut self, visitor: &mut impl FnMut(&mut Node)) {
         visitor(self);
         self.children.iter_mut().for_each(|child| child.visit_mut(visitor));
+    }
+
+    pub fn discard(&mut self) {
+        self.excuse();
+        self.visit_mut(&mut |node| {
+            if let Kind::Field(input) = &mut node.kind {
+                input.is_discarded = true;
+            }
+        });
     }
 
     /// Nothing in here goes into the result, so nothing in it can be wrong.

@@ -52,7 +52,7 @@ impl Part {
 
     /// Takes the fields of `slots`, which this is the part for, out of the document.
     pub fn discard(&mut self, parent: &Parent, slots: &[Slot]) {
-        self.nodes.iter_mut().for_each(Node::excuse);
+        self.nodes.iter_mut().for_each(Node::discard);
         let removal = |field: &Field| Change {
             name: field.name.clone(),
             existing: parent.occurrences(field).iter().map(|_| Edit::Remove).collect(),

@@ -71,3 +71,27 @@ fn a_variable_takes_its_look_up_from_the_element_of_its_name() {
     assert_eq!(form(None).lookups(), []);
     assert_eq!(node(&form(None), "Product").attribute("refreshes"), Some("true"));
 }
+
+#[test]
+fn a_value_must_still_fit_when_what_it_depends_on_changes() {
+    let case = Case::new(
+        "<xs:element name='shop' type='xs:int'/><xs:choice>
+         <xs:element name='product' type='xs:int' m:options='products.xsql?shop={shop}'/>
+         <xs:element name='wish' type='xs:string'/></xs:choice>",
+    )
+    .showing("<shop>1</shop><product>9</product>");
+    let faults = |typed| faults(&answered(case.submit(typed)));
+    assert_eq!(faults(&[]), [""; 0]);
+    assert_eq!(faults(&[("d/shop", "2")]), ["d/product: Choose one of the options"]);
+    assert_eq!(faults(&[("d/shop", "2"), ("m:refresh", "")]), [""; 0]);
+    assert_eq!(faults(&[("d/shop", "2"), ("m:choice:d:1", "2"), ("d/wish", "Ink")]), [""; 0]);
+}
+
+#[test]
+fn options_without_their_column_leave_a_plain_input() {
+    let case = Case::new("<xs:element name='product' type='xs:int' m:options='products.xsql' m:value='key'/>");
+    let mut form = case.submit(&[("d/product", "1")]);
+    let unusable = form.answer(&[(form.lookups().remove(0), Element::parse(PRODUCTS).unwrap())]);
+    assert_eq!(Vec::from_iter(unusable), ["`products.xsql` has no column `key` for m:value"]);
+    assert_eq!(case.outcome(&form), document("<product>1</product>"));
+}

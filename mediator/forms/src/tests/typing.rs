@@ -77,6 +77,9 @@ fn what_is_ambiguous_or_wrong_names_its_cause() {
     refuses(&int, "0", "Must be at least 1");
     refuses(&date, "03/04/2027", "Day and month could be either way round. Write 3 April 2027 or 4 March 2027");
     refuses(&date, "3.4.27", "Write the year with four digits, as in 2030-12-31");
+    refuses(&date, "0027-04-03", "Write the year with four digits, as in 2030-12-31");
+    let amount = restricted("decimal", "<xs:fractionDigits value='2'/>");
+    refuses(&amount, "1.500", "The point could mark thousands or decimals. Write 1500, or fewer decimal places");
     refuses(&date, "2027-02-29", "There is no such day in the calendar");
     refuses(&date, "soon", "Enter a date, such as 2030-12-31");
     assert_eq!(

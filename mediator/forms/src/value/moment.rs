@@ -11,6 +11,8 @@ pub(crate) enum Moment {
     DateTime,
 }
 
+const SHORT_YEAR: &str = "Write the year with four digits, as in 2030-12-31";
+
 const MONTHS: [&str; 12] = [
     "January",
     "February",
@@ -56,9 +58,7 @@ impl Moment {
         let (year, month, day) = match parts[..] {
             [all] if all.len() == 8 && is_digits(all) => (&all[..4], &all[4..6], &all[6..]),
             [year, month, day] if year.len() == 4 && is_digits(year) => (year, month, day),
-            [.., year] if parts.len() == 3 && year.len() == 2 && is_digits(year) => {
-                return Err("Write the year with four digits, as in 2030-12-31".into());
-            }
+            [_, _, year] if year.len() == 2 && is_digits(year) => return Err(SHORT_YEAR.into()),
             [first, second, year] if is_day_first(first, second, year, typed)? => (year, second, first),
             [month, day, year] => (year, month, day),
             _ => return Err(self.request().into()),
@@ -68,6 +68,10 @@ impl Moment {
         let (Some(year @ 1..), Some(month), Some(day)) = (year, small_number(month).or(named_month(month)), day) else {
             return Err(self.request().into());
         };
+        // A browser's date control makes 0027 of a typed 27.
+        if year < 100 {
+            return Err(SHORT_YEAR.into());
+        }
         Date::new(year, month, day)
             .map(|date| date.to_string())
             .map_err(|_| "There is no such day in the calendar".into())

@@ -4,6 +4,8 @@
 pub(super) enum Number {
     Whole,
     Decimal,
+    /// With at most two decimal places, so that `1.500` is more likely to be grouped.
+    Amount,
 }
 
 const GROUPING: [char; 8] = ['.', ',', ' ', '\u{a0}', '\u{2009}', '\u{202f}', '\'', '’'];
@@ -12,7 +14,7 @@ impl Number {
     pub fn request(self) -> &'static str {
         match self {
             Self::Whole => "Enter a whole number",
-            Self::Decimal => "Enter a number, such as 12.50",
+            Self::Decimal | Self::Amount => "Enter a number, such as 12.50",
         }
     }
 
@@ -27,7 +29,7 @@ impl Number {
         let whole = if whole.is_empty() { "0" } else { &whole };
         match self {
             Self::Whole if fraction.bytes().any(|digit| digit != b'0') => Err(self.request().into()),
-            Self::Decimal if !fraction.is_empty() => Ok(format!("{sign}{whole}.{fraction}")),
+            Self::Decimal | Self::Amount if !fraction.is_empty() => Ok(format!("{sign}{whole}.{fraction}")),
             _ => Ok(format!("{sign}{whole}")),
         }
     }
@@ -44,6 +46,9 @@ impl Number {
         match self {
             Self::Whole if could_group => Err(format!(
                 "The {name} could mark thousands or decimals. Enter a whole number without it, such as {whole}{fraction}"
+            )),
+            Self::Amount if could_group => Err(format!(
+                "The {name} could mark thousands or decimals. Write {whole}{fraction}, or fewer decimal places"
             )),
             Self::Decimal if could_group && mark == "," => Err(format!(
                 "The comma could mark thousands or decimals. Write {whole}{fraction} or {whole}.{fraction}"

@@ -67,6 +67,9 @@ impl Rules<'_> {
             return Ok(moment.read(local)? + zone.unwrap_or_default());
         }
         let is_floating = matches!(self.facets().built_in.as_str(), "float" | "double");
+        // An option is spelt by its source, and not by a person.
+        let is_amount = self.facets().fraction_digits.is_some_and(|places| places < 3)
+            && self.details.notes.get("options").is_none();
         match self.scalar {
             ScalarType::Boolean => match typed.to_lowercase().as_str() {
                 "y" | "1" | "on" => Ok("true".into()),
@@ -78,6 +81,7 @@ impl Rules<'_> {
             }
             ScalarType::Integer => Number::Whole.read(typed),
             ScalarType::Decimal if is_floating && typed.contains(['e', 'E', 'N']) => Ok(typed.replace(',', ".")),
+            ScalarType::Decimal if is_amount => Number::Amount.read(typed),
             ScalarType::Decimal => Number::Decimal.read(typed),
             _ => Ok(typed.to_owned()),
         }

@@ -23,8 +23,9 @@ impl Visit<'_> {
         let answers = stream::iter(lookups).map(|lookup| self.answer(lookup, flow, deadline)).buffered(AT_ONCE);
         let answers: Vec<_> = answers.collect().await;
         let is_complete = answers.iter().all(|answer| matches!(answer, Ok(_) | Err(Code::Forbidden)));
-        form.answer(&answers.into_iter().flatten().collect::<Vec<_>>());
-        is_complete
+        let unusable = form.answer(&answers.into_iter().flatten().collect::<Vec<_>>());
+        unusable.iter().for_each(|reason| tracing::warn!("a look-up failed: {reason}"));
+        is_complete && unusable.is_empty()
     }
 
     async fn answer(
