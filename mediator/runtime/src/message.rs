@@ -109,10 +109,6 @@ impl Message {
         self.root.child(BUSINESS_DATA).into_iter().flat_map(Element::elements)
     }
 
-    pub(crate) fn variables(&self) -> &[(String, String)] {
-        &self.variables
-    }
-
     /// Equal for two messages with the same data, however they are laid out or addressed.
     pub(crate) fn digest(&self) -> String {
         if let Some(identity) = &self.identity {

@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use mediator_tests::{Setup, on_each_database};
+use mediator_tests::{App, Message, Setup, on_each_database};
 
 use super::{CUSTOMER, EDIT, Shown, app, editing};
 
@@ -159,4 +159,32 @@ fn a_copy_says_where_it_comes_from_and_where_changes_go() {
             .shows("<strong>customers</strong> in <strong>db</strong>")
             .shows(words);
     }
+}
+
+#[test]
+fn a_form_says_what_an_xml_result_cannot() {
+    let server = App::new(Setup::SQLITE)
+        .agent("ada", &["Clerk"])
+        .schema(
+            "<xs:complexType name='Log'><xs:sequence>
+               <xs:element name='reading' type='xs:int' nillable='true' minOccurs='0' maxOccurs='9'/>
+             </xs:sequence><xs:attribute name='unit'/></xs:complexType>
+             <xs:complexType name='Batch'><xs:sequence><xs:element name='log' type='Log'/></xs:sequence></xs:complexType>",
+        )
+        .workflow(
+            "process Measure(in batch : Batch) startedBy role Clerk {
+               documents log : Log;
+               set $log = $batch/log;
+               activity Mend(inout log) by starter;
+               activity Read(in log) by starter;
+             }",
+        )
+        .serve();
+    let batch = "<batch xmlns:xsi='http://www.w3.org/2001/XMLSchema-instance'><log unit='kg'>
+        <reading>1</reading><reading xsi:nil='true'/><reading>3</reading></log></batch>";
+    let mend = server.client("ada").start("Measure", "m-1", &Message::new().document(batch)).expect(201).href("Mend");
+    let form = Shown::open(&server.signed_in("ada"), &mend);
+    let read = server.client("ada").get(&form.post(&[("log/@unit", ""), ("log/reading[3]", "4")]).leads_to());
+    assert_eq!(read.texts("//log/reading"), ["1", "", "4"]);
+    assert_eq!((read.count("//reading/@*[local-name() = 'nil']"), read.count("//log/@unit")), (1, 0));
 }

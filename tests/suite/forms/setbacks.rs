@@ -18,6 +18,7 @@ fn a_source_that_refuses(setup: Setup) {
     let form = Shown::open(&server.signed_in("ada"), EDIT);
     let refused =
         form.post(&[TYPED[0], TYPED[1], ("customer/name", "Olaf")]).expect(422).shows("Source <code>db</code>");
+    form.post(&[("customer/name", "Olaf")]).expect(422).shows("Customer, Name").shows("The database refused this: ");
     assert_kept(refused).post(&TYPED).leads_to();
     assert_eq!(server.db().row(CUSTOMER), "Ines|Bergen|555 01");
 }

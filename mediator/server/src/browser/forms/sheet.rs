@@ -20,7 +20,8 @@ pub struct Sheet {
 impl Sheet {
     pub fn refuse(&mut self, error: Error) {
         match error.code {
-            Code::Invalid | Code::SourceRefused => self.form.refuse(&error.message),
+            Code::SourceRefused => self.form.refuse(&at_only_field(&error.message).unwrap_or(error.message)),
+            Code::Invalid => self.form.refuse(&error.message),
             _ => self.setback = Some(error.into()),
         }
     }
@@ -47,6 +48,13 @@ impl Sheet {
         }
         self.form.write(xml);
     }
+}
+
+/// The refusal of an update that changed a single field, worded as that field's fault.
+fn at_only_field(message: &str) -> Option<String> {
+    let (document, rest) = message.split_once("`: updating `")?.1.split_once("` (")?;
+    let (field, reason) = rest.split_once("): ")?;
+    (!field.contains(',')).then(|| format!("{document}/{field}: the database refused this: {reason}"))
 }
 
 pub fn write_setback(xml: &mut Writer, problem: &Problem) {
