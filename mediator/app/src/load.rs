@@ -86,7 +86,7 @@ fn assemble(
     pages.check_access(&activity_pages, problems);
     pages.check_addresses(&graph, problems);
     let (schema_files, schemas) = schemas?;
-    pages.check_annotations(&schema_files, &activity_pages, problems);
+    pages.check_annotations(&schema_files, &graph, &activity_pages, problems);
     let definition = Definition::new(graph, schema_files, schemas).map_err(|error| {
         let hint = "this is a fault in Mediator; please report it with the app's workflows";
         problems.push(Diagnostic::error(Place::new(files::WORKFLOWS.folder, 1, 1), error.to_string(), hint));

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use mediator_diagnostic::{Diagnostic, suggest};
-use mediator_engine::graph::{Graph, Op};
+use mediator_engine::graph::{Graph, Op, Process};
 use mediator_forms::{PageUse, check_annotations};
 use mediator_pages::{Audience, ByPath, Page, Surroundings, compile_pages};
 use mediator_wdlx::PageFacts;
@@ -75,6 +75,7 @@ impl Pages {
     pub fn check_annotations(
         &self,
         schemas: &[SchemaFile],
+        graph: &Graph,
         activity_pages: &BTreeSet<String>,
         problems: &mut Vec<Diagnostic>,
     ) {
@@ -83,12 +84,21 @@ impl Pages {
             (name.clone(), if writes || activity_pages.contains(name) { PageUse::Unfit } else { PageUse::Reads })
         };
         let uses = self.0.iter().map(use_of).collect();
-        problems.extend(schemas.iter().flat_map(|schema| check_annotations(schema, &uses)));
+        problems.extend(check_annotations(
+            schemas,
+            &uses,
+            graph.processes.iter().flat_map(data_names).cloned().collect(),
+        ));
     }
 
     pub fn into_compiled(self) -> BTreeMap<String, Arc<Page>> {
         self.0.into_iter().filter_map(|(name, page)| Some((name, page?))).collect()
     }
+}
+
+fn data_names(process: &Process) -> impl Iterator<Item = &String> {
+    let variables = process.variables.iter().map(|variable| &variable.name);
+    variables.chain(process.documents.iter().map(|document| &document.name)).chain(&process.items)
 }
 
 /// A page that changes something must say who may run it, unless an activity decides that.

@@ -1,9 +1,9 @@
 //! Checks what a schema says in Mediator's namespace.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use mediator_diagnostic::{Diagnostic, Place, suggest};
-use mediator_xml::roxmltree::{Attribute, Node};
+use mediator_diagnostic::{Diagnostic, Place, nearest, suggest};
+use mediator_xml::roxmltree::{Attribute, Document, Node};
 use mediator_xml::{MEDIATOR, SchemaFile, XS};
 
 use crate::lookup::Address;
@@ -22,26 +22,59 @@ pub enum PageUse {
 /// A message and a hint.
 type Mistake = (String, String);
 
-/// `pages` are by their paths under `pages/`.
-pub fn check_annotations(file: &SchemaFile, pages: &BTreeMap<String, PageUse>) -> Vec<Diagnostic> {
-    let Ok(document) = mediator_xml::parse(&file.text) else { return Vec::new() };
-    let error =
-        |offset, (message, hint): Mistake| Diagnostic::error(Place::at(&file.path, &file.text, offset), message, hint);
-    let mut errors = Vec::new();
+/// What look-ups can name.
+struct Known<'a> {
+    pages: &'a BTreeMap<String, PageUse>,
+    /// The steps of paths: parameters, elements, and attributes with their `@`.
+    steps: BTreeSet<String>,
+}
+
+/// `pages` are by their paths under `pages/`. `parameters` has every name that a form's parameter could have.
+pub fn check_annotations(
+    files: &[SchemaFile],
+    pages: &BTreeMap<String, PageUse>,
+    parameters: BTreeSet<String>,
+) -> Vec<Diagnostic> {
+    let parsed: Vec<_> = files.iter().filter_map(|file| Some((file, mediator_xml::parse(&file.text).ok()?))).collect();
+    let mut known = Known { pages, steps: parameters };
+    known.steps.extend(parsed.iter().flat_map(|(_, document)| document.descendants()).filter_map(declared_step));
+    parsed.iter().flat_map(|(file, document)| check_file(file, document, &known)).collect()
+}
+
+fn declared_step(node: Node) -> Option<String> {
+    let name = node.attribute("name")?;
+    let attribute = node.has_tag_name((XS, "attribute")).then(|| format!("@{name}"));
+    attribute.or_else(|| node.has_tag_name((XS, "element")).then(|| name.to_owned()))
+}
+
+fn check_file(file: &SchemaFile, document: &Document, known: &Known) -> Vec<Diagnostic> {
+    let place = |offset| Place::at(&file.path, &file.text, offset);
+    let error = |offset, (message, hint): Mistake| Diagnostic::error(place(offset), message, hint);
+    let mut found = Vec::new();
     for node in document.descendants().filter(Node::is_element) {
         if node.tag_name().namespace() == Some(MEDIATOR) {
             let message = format!("there is no annotation element `{}`", node.tag_name().name());
             let hint = "annotations are attributes, as in `<xs:element name=\"zip\" m:label=\"Postcode\">`";
-            errors.push(error(node.range().start, (message, hint.into())));
+            found.push(error(node.range().start, (message, hint.into())));
         }
         for attribute in node.attributes().filter(|attribute| attribute.namespace() == Some(MEDIATOR)) {
-            errors.extend(check(node, attribute, pages).err().map(|mistake| error(attribute.range().start, mistake)));
+            found.extend(check(node, attribute, known).err().map(|mistake| error(attribute.range().start, mistake)));
         }
     }
-    errors
+    // One declaration is at fault, however many attributes use it.
+    if let Some(attribute) = document.descendants().flat_map(|node| node.attributes()).find(is_nearly_ours) {
+        let message = format!("forms ignore annotations in `{}`", attribute.namespace().unwrap_or_default());
+        found.push(Diagnostic::warning(place(attribute.range().start), message, format!("declare `{MEDIATOR}`")));
+    }
+    found
 }
 
-fn check(node: Node, attribute: Attribute, pages: &BTreeMap<String, PageUse>) -> Result<(), Mistake> {
+fn is_nearly_ours(attribute: &Attribute) -> bool {
+    let is_near = |uri: &str| uri.to_lowercase().contains("mediator") || nearest(uri, [MEDIATOR]).is_some();
+    FOR_FIELDS.contains(&attribute.name()) && attribute.namespace().is_some_and(|uri| uri != MEDIATOR && is_near(uri))
+}
+
+fn check(node: Node, attribute: Attribute, known: &Known) -> Result<(), Mistake> {
     let (name, value) = (attribute.name(), attribute.value());
     if !FOR_FIELDS.contains(&name) {
         let all = format!("the annotations are {}", FOR_FIELDS.join(", "));
@@ -60,7 +93,7 @@ fn check(node: Node, attribute: Attribute, pages: &BTreeMap<String, PageUse>) ->
         "check" if !value.contains("={.}") => {
             Err(("this check does not pass the field's value".into(), "write it as `customer.xsql?id={.}`".into()))
         }
-        "options" | "check" => check_address(value, pages),
+        "options" | "check" => check_address(value, known),
         "value" if !has("options") => {
             Err(("`value` needs `options`".into(), "add `options` here, or remove it".into()))
         }
@@ -82,11 +115,17 @@ fn allowed_on(node: Node) -> &'static [&'static str] {
     }
 }
 
-fn check_address(value: &str, pages: &BTreeMap<String, PageUse>) -> Result<(), Mistake> {
-    let Some(Address { page, .. }) = Address::parse(value) else {
+fn check_address(value: &str, Known { pages, steps }: &Known) -> Result<(), Mistake> {
+    let Some(address @ Address { page, .. }) = Address::parse(value) else {
         let hint = "write each parameter as `name=text` or `name={field}`, joined by `&amp;`";
         return Err((format!("`{value}` is not the address of a look-up"), hint.into()));
     };
+    let mut named = address.paths().flat_map(|path| path.split('/')).map(|step| step.split('[').next().unwrap_or(step));
+    if let Some(step) = named.find(|step| !steps.contains(*step)) {
+        let advice = "name a field beside this one or in a group around it, or a parameter";
+        let hint = suggest(step, steps.iter().map(String::as_str), advice);
+        return Err((format!("there is no field or parameter `{step}`"), hint));
+    }
     match pages.get(page) {
         Some(PageUse::Reads) => Ok(()),
         Some(PageUse::Unfit) => {

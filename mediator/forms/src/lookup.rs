@@ -32,6 +32,11 @@ impl<'a> Address<'a> {
         let parameters = pairs.map(|pair| pair.split_once('=').filter(|(_, value)| is_value(value)));
         Some(Self { page: page.trim_start_matches('/'), parameters: parameters.collect::<Option<_>>()? })
     }
+
+    /// Those of the other fields that it refers to.
+    pub fn paths(self) -> impl Iterator<Item = &'a str> {
+        self.parameters.into_iter().filter_map(|(_, value)| reference(value)).filter(|path| *path != ".")
+    }
 }
 
 fn reference(value: &str) -> Option<&str> {
@@ -74,8 +79,7 @@ impl Values {
     /// The other fields that this one's addresses refer to.
     fn referents<'v>(&'v self, name: &'v str, input: &'v Input) -> impl Iterator<Item = (&'v String, &'v Referent)> {
         let addresses = ANNOTATIONS.into_iter().filter_map(|name| Address::parse(input.details.notes.get(name)?));
-        let paths = addresses.flat_map(|address| address.parameters).filter_map(|(_, value)| reference(value));
-        paths.filter_map(move |path| self.nearest(name, path))
+        addresses.flat_map(Address::paths).filter_map(move |path| self.nearest(name, path))
     }
 
     /// Whether the person answers for the value: they changed it, or what it must fit.
@@ -199,7 +203,7 @@ fn missing_column<'n>(records: &[&Element], notes: &'n Notes) -> Option<&'n str>
 }
 
 fn texts<'e>(record: &'e Element, notes: &Notes) -> Option<Vec<&'e Element>> {
-    Some(notes.get("text")?.split_whitespace().filter_map(|name| column(record, name)).collect())
+    Some(notes.get("text")?.split([' ', ',']).filter_map(|name| column(record, name)).collect())
 }
 
 fn option(record: &Element, notes: &Notes) -> Option<(String, String)> {

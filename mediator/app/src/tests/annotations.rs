@@ -1,4 +1,4 @@
-use super::{BASE_CONFIG, Folder};
+use super::{BASE_CONFIG, Folder, load};
 
 fn folder(declarations: &str) -> Folder {
     let schema = format!(
@@ -15,7 +15,7 @@ fn folder(declarations: &str) -> Folder {
 
 #[test]
 fn right_annotations_pass() {
-    folder("<xs:element name='a' m:label='A' m:options='products.xsql?x={b}&amp;y=1' m:value='id' m:text='name'/>")
+    folder("<xs:element name='a' m:label='A' m:options='products.xsql?x={b}&amp;y=1' m:value='id' m:text='name'/><xs:element name='b'/>")
         .app();
 }
 
@@ -30,7 +30,8 @@ fn wrong_annotations_are_reported_at_their_place() {
 <xs:element name='f' m:check='products.xsql'/>
 <xs:element name='g' m:options='products.xsql?a={b'/>
 <xs:group name='h' m:help='H'><xs:sequence/></xs:group>
-<xs:annotation><xs:appinfo><m:label/></xs:appinfo></xs:annotation>",
+<xs:annotation><xs:appinfo><m:label/></xs:appinfo></xs:annotation>
+<xs:element name='i' m:options='products.xsql?a={@a}'/>",
     );
     let expected = [
         "2:22 there is no annotation `lable`",
@@ -42,8 +43,18 @@ fn wrong_annotations_are_reported_at_their_place() {
         "8:22 `products.xsql?a={b` is not the address of a look-up",
         "9:20 `help` has no meaning on `group`",
         "10:28 there is no annotation element `label`",
+        "11:22 there is no field or parameter `@a`",
     ];
     assert_eq!(folder.messages(), expected);
     let errors = folder.errors();
     assert!(errors[0].hint.contains("`label`") && errors[1].hint.contains("`products.xsql`"), "{errors:?}");
+}
+
+#[test]
+fn a_namespace_that_is_nearly_ours_gives_a_warning() {
+    let folder = folder("<xs:element name='a' xmlns:n='urn:Mediator' n:label='A' n:help='H'/>");
+    let (app, warnings) = load(&folder.path());
+    assert!(app.is_some());
+    let messages: Vec<_> = warnings.into_iter().map(|warning| warning.message).collect();
+    assert_eq!(messages, ["forms ignore annotations in `urn:Mediator`"]);
 }

@@ -21,7 +21,7 @@ fn answered(mut form: Form) -> Form {
 fn order() -> Case {
     Case::new(
         "<xs:element name='customer' type='xs:int' m:check='customer.xsql?id={.}' m:text='name'/>
-         <xs:element name='product' type='xs:int' maxOccurs='unbounded' m:options='products.xsql' m:value='id' m:text='name price'/>",
+         <xs:element name='product' type='xs:int' maxOccurs='unbounded' m:options='products.xsql' m:value='id' m:text='name, price'/>",
     )
 }
 
