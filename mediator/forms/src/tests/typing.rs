@@ -158,3 +158,10 @@ fn no_text_makes_reading_panic() {
         }
     }
 }
+
+#[test]
+fn an_invalid_value_can_be_mended_by_respelling_it() {
+    Case::new("<xs:element name='day' type='xs:date'/><xs:element name='sum' type='xs:decimal'/>")
+        .showing("<day>14.03.2021</day><sum>1,5</sum>")
+        .gives(&[("d/day", "2021-03-14"), ("d/sum", "1.5")], "<day>2021-03-14</day><sum>1.5</sum>");
+}

@@ -27,7 +27,9 @@ impl Rules<'_> {
     pub fn enter(&self, input: &mut Input, stored: Option<&str>, typed: &str) -> Result<(), String> {
         let typed = line_feeds(typed);
         let is_text = self.scalar == ScalarType::String && self.moment().is_none();
-        let is_respelt = || !is_text && self.spell(typed.trim()).is_ok_and(|new| self.spell(&input.value) == Ok(new));
+        let is_same = || self.spell(typed.trim()).is_ok_and(|new| self.spell(&input.value) == Ok(new));
+        // Another spelling of an invalid value, as an old table may hold one, is its correction.
+        let is_respelt = || !is_text && is_same() && stored.is_some_and(|stored| self.check(stored.trim()).is_ok());
         if typed == input.value || input.value.is_empty() && typed.trim().is_empty() || is_respelt() {
             return Ok(());
         }
