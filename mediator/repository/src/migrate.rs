@@ -12,22 +12,16 @@ const FORMAT: usize = 3;
 
 /// The script at index n leads from format n to format n + 1.
 type Migrations = [&'static str; FORMAT];
-
-macro_rules! migrations {
-    ($database:literal) => {
-        [
-            include_str!(concat!("../migrations/", $database, "/0001_initial.sql")),
-            include_str!(concat!("../migrations/", $database, "/0002_keys.sql")),
-            concat!(
-                include_str!(concat!("../migrations/", $database, "/0003_sign_in.sql")),
-                include_str!(concat!("../migrations/", $database, "/0003_worklist.sql")),
-                include_str!(concat!("../migrations/", $database, "/0003_attachments.sql")),
-            ),
-        ]
-    };
-}
-const SQLITE: Migrations = migrations!("sqlite");
-const POSTGRES: Migrations = migrations!("postgres");
+const SQLITE: Migrations = [
+    include_str!("../migrations/sqlite/0001_initial.sql"),
+    include_str!("../migrations/sqlite/0002_keys.sql"),
+    include_str!("../migrations/sqlite/0003_people.sql"),
+];
+const POSTGRES: Migrations = [
+    include_str!("../migrations/postgres/0001_initial.sql"),
+    include_str!("../migrations/postgres/0002_keys.sql"),
+    include_str!("../migrations/postgres/0003_people.sql"),
+];
 
 /// Makes nodes that start together take turns. The key is "mediator" in ASCII.
 const POSTGRES_LOCK: &str = "SELECT pg_advisory_xact_lock(x'6d65646961746f72'::bigint)";

@@ -1,7 +1,7 @@
 //! The browser's binding. It turns forms into the runtime's commands, and their outcomes into XML for the stylesheets
 //! in `xsl/`. It decides nothing.
 
-mod assets;
+pub mod assets;
 mod console;
 mod copy;
 mod fields;
@@ -24,7 +24,7 @@ use mediator_forms::label;
 use mediator_runtime::Runtime;
 
 pub use self::fields::{Fields, Query};
-pub use self::negotiation::in_front_of;
+pub use self::negotiation::Bindings;
 pub use self::notice::{Notice, local_address, see_other};
 pub use self::screen::{OpenScreen, Screen};
 

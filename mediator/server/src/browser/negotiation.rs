@@ -1,5 +1,6 @@
 //! Who gets screens, and who gets the XML interface.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use axum::Router;
@@ -11,33 +12,32 @@ use mediator_runtime::Runtime;
 use mime::Mime;
 use tower::ServiceExt;
 
-use super::{assets, problem};
+use super::problem;
 use crate::http::request::declares_xml;
 use crate::http::{Problem, cross_origin, pages};
 
 /// What `HttpURLConnection` sends by default up to Java 18. Such a client is a program.
 const JAVA_DEFAULT: &str = "text/html, image/gif, image/jpeg, *; q=.2, */*; q=.2";
 
-struct Bindings {
+/// Gives browsers the screens, and the XML interface where there is none. All others get that alone.
+pub struct Bindings {
     runtime: Arc<Runtime>,
     browser: Router,
     api: Router,
     pages: Router,
 }
 
-/// Gives browsers the screens, and `api` where there is none. All others get `api` alone.
-pub fn in_front_of(api: Router, runtime: Arc<Runtime>) -> Router {
-    let browser = super::routes()
-        .method_not_allowed_fallback(async || Problem::method_not_allowed())
-        .fallback_service(api.clone())
-        .with_state(runtime.clone());
-    let pages = Router::new().fallback(pages::serve).with_state(runtime.clone());
-    let bindings = Arc::new(Bindings { runtime, browser, api, pages });
-    assets::routes().fallback(async move |request| bindings.answer(request).await)
-}
-
 impl Bindings {
-    async fn answer(&self, request: Request) -> Response {
+    pub fn new(api: Router, runtime: Arc<Runtime>) -> Self {
+        let browser = super::routes()
+            .method_not_allowed_fallback(async || Problem::method_not_allowed())
+            .fallback_service(api.clone())
+            .with_state(runtime.clone());
+        let pages = Router::new().fallback(pages::serve).with_state(runtime.clone());
+        Self { runtime, browser, api, pages }
+    }
+
+    pub async fn answer(self: Arc<Self>, request: Request) -> Result<Response, Infallible> {
         let mut response = if is_browser(request.headers()) {
             Box::pin(self.answer_browser(request)).await
         } else {
@@ -45,7 +45,7 @@ impl Bindings {
         };
         // At any address, an error is a page for one client and XML for another.
         response.headers_mut().append(VARY, HeaderValue::from_static("Accept"));
-        response
+        Ok(response)
     }
 
     async fn answer_browser(&self, request: Request) -> Response {

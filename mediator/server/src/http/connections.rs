@@ -2,24 +2,30 @@
 
 use std::io;
 use std::pin::pin;
+use std::sync::Arc;
 use std::time::Duration;
 
-use axum::Router;
+use axum::body::Body;
 use hyper::Request;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
+use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
-use tower::ServiceExt;
 
 use super::client::Peer;
+use crate::browser::Bindings;
 
 pub const SHUTDOWN_WAIT: Duration = Duration::from_secs(5);
 
 /// Not `axum::serve`, which has no limit on how long a client may take over its headers.
-pub async fn serve(listener: TcpListener, router: Router, slow_client: Duration, stop: impl Future<Output = ()>) {
+pub async fn serve(
+    listener: TcpListener,
+    bindings: Arc<Bindings>,
+    slow_client: Duration,
+    stop: impl Future<Output = ()>,
+) {
     let mut builder = http1::Builder::new();
     builder.timer(TokioTimer::new()).header_read_timeout(slow_client);
     let (stopping, mut stop) = (watch::Sender::new(()), pin!(stop));
@@ -31,7 +37,7 @@ pub async fn serve(listener: TcpListener, router: Router, slow_client: Duration,
         match accepted {
             Ok((stream, peer)) => {
                 let socket = Socket::new(stream, Peer(peer.ip()), slow_client);
-                tokio::spawn(socket.serve(builder.clone(), router.clone(), stopping.subscribe()));
+                tokio::spawn(socket.serve(builder.clone(), bindings.clone(), stopping.subscribe()));
             }
             // Most likely out of file descriptors, which closing connections will free.
             Err(error) => {
@@ -61,14 +67,13 @@ impl Socket {
     }
 
     /// The shutdown waits until every `stopping` is dropped.
-    async fn serve(mut self, builder: http1::Builder, router: Router, mut stopping: watch::Receiver<()>) {
+    async fn serve(mut self, builder: http1::Builder, bindings: Arc<Bindings>, mut stopping: watch::Receiver<()>) {
         let peer = self.peer;
-        let router = router.map_request(move |mut request: Request<Incoming>| {
+        let service = service_fn(move |mut request: Request<Incoming>| {
             request.extensions_mut().insert(peer);
-            request
+            bindings.clone().answer(request.map(Body::new))
         });
-        let (io, service) = (TokioIo::new(&mut self.stream), TowerToHyperService::new(router));
-        let mut connection = pin!(builder.serve_connection(io, service));
+        let mut connection = pin!(builder.serve_connection(TokioIo::new(&mut self.stream), service));
         let outcome = tokio::select! {
             outcome = &mut connection => outcome,
             _ = stopping.changed() => {

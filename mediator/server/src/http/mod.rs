@@ -31,6 +31,7 @@ use tokio::net::TcpListener;
 
 pub use self::detached::detached;
 pub use self::problem::Problem;
+use crate::browser::{Bindings, assets, sign_in};
 
 pub type Shared = axum::extract::State<Arc<Runtime>>;
 pub type Outcome = Result<axum::response::Response, Problem>;
@@ -45,8 +46,8 @@ pub async fn serve(
     let runtime = Runtime::start(app).await?;
     let stop = connections::stop_signal()?;
     ready(listener.local_addr()?, &runtime);
-    let router = crate::browser::in_front_of(router(runtime.clone()), runtime.clone());
-    connections::serve(listener, router, runtime.config().limits.slow_client, stop).await;
+    let bindings = Arc::new(Bindings::new(router(runtime.clone()), runtime.clone()));
+    connections::serve(listener, bindings, runtime.config().limits.slow_client, stop).await;
     tokio::time::timeout(connections::SHUTDOWN_WAIT, runtime.stop()).await.ok();
     Ok(())
 }
@@ -71,7 +72,8 @@ fn router(runtime: Arc<Runtime>) -> Router {
         .route("/incidents/{id}/retry", post(incidents::retry))
         .route("/incidents/{id}/confirm", post(incidents::confirm))
         .route("/public/{*path}", any(public::serve))
-        .merge(crate::browser::sign_in::routes())
+        .merge(assets::routes())
+        .merge(sign_in::routes())
         .merge(files::routes())
         .merge(guests::routes())
         .method_not_allowed_fallback(async || Problem::method_not_allowed())

@@ -4,6 +4,7 @@ pub mod form;
 mod head;
 mod stream;
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -64,7 +65,7 @@ impl Body {
 
 pub async fn serve(State(runtime): Shared, request: Request) -> Outcome {
     let agent = Caller::identify(&runtime, request.headers()).await?;
-    let path = path_of(request.uri());
+    let path = path_of(request.uri()).into_owned();
     let app = runtime.app();
     let page = app.pages.get(&path).cloned();
     if agent.is_none() && !page.as_ref().is_some_and(|page| matches!(page.audience(), Audience::Public)) {
@@ -77,15 +78,15 @@ pub async fn serve(State(runtime): Shared, request: Request) -> Outcome {
 }
 
 pub fn exists(runtime: &Runtime, address: &Uri) -> bool {
-    runtime.app().pages.contains_key(&path_of(address))
+    runtime.app().pages.contains_key(&*path_of(address))
 }
 
 pub fn is_public(runtime: &Runtime, address: &Uri) -> bool {
-    runtime.app().pages.get(&path_of(address)).is_some_and(|page| matches!(page.audience(), Audience::Public))
+    runtime.app().pages.get(&*path_of(address)).is_some_and(|page| matches!(page.audience(), Audience::Public))
 }
 
-fn path_of(address: &Uri) -> String {
-    percent_decode_str(address.path().trim_start_matches('/')).decode_utf8_lossy().into_owned()
+fn path_of(address: &Uri) -> Cow<'_, str> {
+    percent_decode_str(address.path().trim_start_matches('/')).decode_utf8_lossy()
 }
 
 async fn run(
