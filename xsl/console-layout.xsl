@@ -89,7 +89,11 @@
   </xsl:template>
 
   <xsl:template match="diagram">
-    <div class="scroll" tabindex="0" role="region" aria-label="Diagram of {@label}"><xsl:copy-of select="*"/></div>
+    <div class="scroll" tabindex="0" role="region" aria-label="Diagram of {@label}">
+      <!-- A wider one would be too small to read, so it scrolls instead. -->
+      <xsl:if test="*/@width &lt; 1500"><xsl:attribute name="class">scroll shrinks</xsl:attribute></xsl:if>
+      <xsl:copy-of select="*"/>
+    </div>
   </xsl:template>
 
   <!-- The `change` children of the current element. `before` and `after` head the columns. -->

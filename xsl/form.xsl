@@ -88,7 +88,8 @@
   <xsl:template match="form" mode="buttons">
     <button class="button primary">
       <xsl:choose>
-        <xsl:when test="../start">Start</xsl:when>
+        <xsl:when test="../start and /screen/@agent">Start</xsl:when>
+        <xsl:when test="../start">Send</xsl:when>
         <xsl:when test=".//*[self::field or self::list][not(@readonly)]">Submit</xsl:when>
         <xsl:otherwise>Mark as done</xsl:otherwise>
       </xsl:choose>

@@ -4,12 +4,13 @@
   <xsl:import href="console-layout.xsl"/>
   <xsl:include href="guest-link.xsl"/>
 
+  <xsl:template match="screen" mode="lead">Send each link to the person who is to answer. It opens that one activity.</xsl:template>
+
   <xsl:template match="screen" mode="content">
     <xsl:call-template name="console-tabs"/>
     <xsl:choose>
       <xsl:when test="guests/activity">
-        <section class="card stack" aria-label="Waiting for guests">
-          <p class="muted">Send each link to the person who is to answer. Whoever has it can perform that one activity.</p>
+        <section class="card" aria-label="Waiting for guests">
           <ul class="waiting"><xsl:apply-templates select="guests/activity"/></ul>
         </section>
       </xsl:when>

@@ -15,7 +15,7 @@
       <div class="spread">
         <p><xsl:apply-templates select="." mode="sentence"/></p>
         <p class="muted small">
-          <xsl:if test="@place"><xsl:value-of select="@place"/> · </xsl:if>
+          <xsl:if test="@place"><span class="place"><xsl:value-of select="concat(@place, ' ')"/></span></xsl:if>
           <xsl:apply-templates select="@at" mode="exact"/>
         </p>
       </div>

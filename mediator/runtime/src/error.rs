@@ -67,7 +67,7 @@ impl Error {
 
     pub(crate) fn conflict(document: &str, fields: &[Conflict]) -> Self {
         let names: Vec<_> = fields.iter().map(|conflict| conflict.field.as_str()).collect();
-        Self::new(Code::Conflict, format!("somebody else has changed `{document}` meanwhile, in: {}", names.join(", ")))
+        Self::new(Code::Conflict, format!("somebody else has changed {} in `{document}` meanwhile", names.join(", ")))
     }
 
     pub(crate) fn contended() -> Self {

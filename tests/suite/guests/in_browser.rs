@@ -50,10 +50,10 @@ fn ask_for_a_return(server: &Server, browser: &Browser) -> String {
         browser.field(label).fill(text);
     }
     browser.field("Reason").choose("Damaged");
-    browser.target("Start").follow();
+    browser.target("Send").follow();
     browser.wait_for_text("Please check your entries");
     browser.field("Order number").fill("17");
-    browser.target("Start").double_click();
+    browser.target("Send").double_click();
 
     browser.field("Photo").upload(&server.app().path().join("goods.txt"));
     browser.check_screen("guest-photo");

@@ -106,7 +106,9 @@ impl<'c> Figure<'c> {
             (1, _) => "failed".to_owned(),
             (failed, _) => format!("{failed} failed"),
         };
-        let (half, right, top) = (4 * text.len() as i32 + 4, self.size.width / 2 + 8, -self.size.height / 2 - 12);
+        let (half, top) = (4 * text.len() as i32 + 4, -self.size.height / 2 - 12);
+        // On the corner, and clear of the arrow that comes in.
+        let right = (self.size.width / 2 + 8).max(2 * half + 10);
         svg.start("g").attribute("class", "diagram-badge");
         numbers(
             svg.start("rect"),
