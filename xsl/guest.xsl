@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- A guest's link that holds no form: the <instance> that they started, or <completed>, <lapsed> or <unknown>. -->
+<!-- A guest's link that holds no form: the <instance> that they started, or <completed>, <lapsed>, <expired> or <unknown>. -->
 <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
   <xsl:import href="form.xsl"/>
 
@@ -16,7 +16,7 @@
   </xsl:template>
 
   <xsl:template match="screen" mode="content">
-    <xsl:apply-templates select="instance | completed | lapsed | unknown" mode="guest"/>
+    <xsl:apply-templates select="instance | completed | lapsed | expired | unknown" mode="guest"/>
   </xsl:template>
 
   <xsl:template match="instance" mode="guest">
@@ -35,6 +35,13 @@
       <xsl:when test="not(activity)"><p class="card">We are working on it. There is nothing for you to do just now.</p></xsl:when>
     </xsl:choose>
     <p class="muted">Bookmark this page to come back to it. Anyone who has its address can open it, so keep that to yourself.</p>
+    <xsl:if test="@expires">
+      <p class="muted">
+        <xsl:text>This page expires </xsl:text>
+        <xsl:call-template name="time"><xsl:with-param name="at" select="@expires"/></xsl:call-template>
+        <xsl:text>. Save what you want to keep.</xsl:text>
+      </p>
+    </xsl:if>
   </xsl:template>
 
   <xsl:template match="activity" mode="guest">
@@ -65,6 +72,13 @@
         <xsl:when test="@home"><p><a class="button primary" href="{@home}">See where things stand</a></p></xsl:when>
         <xsl:otherwise><p class="muted">If you still want to answer, ask whoever sent you the link for a new one.</p></xsl:otherwise>
       </xsl:choose>
+    </div>
+  </xsl:template>
+
+  <xsl:template match="expired" mode="guest">
+    <div class="card stack">
+      <p>This matter was closed some time ago, and its page is no longer shown.</p>
+      <p class="muted">If you still need something from it, please get in touch with us.</p>
     </div>
   </xsl:template>
 

@@ -4,6 +4,7 @@ use crate::activity::OpenActivity;
 use crate::effects::{Event, EventKind};
 use crate::graph::{Activity, Who};
 use crate::instance::Instance;
+use crate::state::Status;
 
 /// Whoever holds the link of an activity `by guest`.
 pub const GUEST: &str = "(guest)";
@@ -67,6 +68,18 @@ impl Instance {
     /// How often the holder's link has been replaced. Only a link that says the same is good.
     pub fn link_renewals(&self, holder: Holder) -> u32 {
         self.head.link_renewals.get(&holder.key()).copied().unwrap_or(0)
+    }
+
+    /// To be called before a step is stored, since a starter's link expires some time after the last one.
+    pub fn note_end(&mut self, now: i64) {
+        if self.head.starter == GUEST_STARTER && matches!(self.head.status, Status::Completed | Status::Cancelled) {
+            self.head.ended_at.get_or_insert(now);
+        }
+    }
+
+    /// `None` unless a guest started the instance, and it has ended.
+    pub fn end_for_starter(&self) -> Option<i64> {
+        self.head.ended_at
     }
 
     /// Ends the link of an open activity. Returns false if it is not a guest's.

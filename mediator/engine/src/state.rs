@@ -45,6 +45,9 @@ pub(crate) struct Head {
     /// How often a guest's link has been replaced, by the pid of its activity, or by 0 for the starter's.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub link_renewals: BTreeMap<i64, u32>,
+    /// When it ended, if a guest started it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ended_at: Option<i64>,
 }
 
 /// A thread of control: the instance's root, a parallel branch or a call.

@@ -182,6 +182,7 @@ impl Turn {
         self.stale = true;
         let files = std::mem::take(&mut self.files);
         let (live, at) = (self.live_mut(), now());
+        live.instance.note_end(at);
         let changes = live.instance.take_changes();
         live.stored_bytes += changes.parts.iter().flat_map(|(_, body)| body).map(Vec::len).sum::<usize>();
         let instance = &live.instance;

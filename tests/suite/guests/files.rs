@@ -62,9 +62,38 @@ fn a_starter_downloads_the_files_among_the_results_and_no_others() {
     download(&approve, "letter").problem(409, "activity-finished");
     let page = &server.visitor().get(&home).expect(200).body;
     assert!(page.contains(&format!("href=\"{home}/files/letter\">a.txt</a>")), "{page}");
+    assert!(page.contains("This page expires") && page.contains("in 30 d"), "{page}");
 
     let started = server.client("bob").start("Ask", "b", &Message::new());
     guest.complete(&answer(&started), &Message::new()).expect(200);
     let page = &server.signed_in("bob").get("/workflows/Ask/b").expect(200).body;
     assert!(page.contains("href=\"/workflows/Ask/b/files/letter\"") && !page.contains("files/notes"), "{page}");
+}
+
+#[test]
+fn a_starters_link_expires_some_time_after_the_end_and_stays_so() {
+    let script = "process Ask(out letter : file) startedBy anyone {
+        activity Agree() by starter;
+        activity Write(out letter) by role Clerk; }";
+    let server = driver::app(Setup::SQLITE).workflow(script).set("guests.link_after_end", "2s").serve();
+    let (guest, ada) = (server.anonymous(), server.client("ada"));
+    let start = |wfid: &str| guest.start("Ask", &format!("{RANDOM}{wfid}"), &Message::new());
+    let [running, cancelled, completed] = ["r", "x", "c"].map(|wfid| start(wfid).expect(201));
+    server.admin().post(&(instance_path(&cancelled) + "/cancel"), "").expect(200);
+    let (home, agree) = (completed.text("@link"), link(&completed, "Agree"));
+    guest.complete(&agree, &Message::new()).expect(200);
+    let write = server.admin().get(&instance_path(&completed)).href("Write");
+    let letter = upload(&ada, &format!("{write}/files?name=a.txt"), "Dear guest");
+    ada.complete(&write, &attached("letter", &letter)).expect(200);
+
+    eventually("the expiry", || (guest.get(&home).status != 200).then_some(()));
+    server.restart();
+    start("c").problem(409, "already-started");
+    for path in [&home, &agree, &format!("{home}/files/letter"), &cancelled.text("@link")] {
+        guest.get(path).problem(409, "instance-ended");
+    }
+    guest.complete(&agree, &Message::new()).problem(409, "instance-ended");
+    let page = &server.visitor().get(&home).expect(410).body;
+    assert!(page.contains("This link has expired") && !page.contains("a.txt"), "{page}");
+    guest.get(&running.text("@link")).expect(200);
 }

@@ -90,3 +90,23 @@ fn a_link_is_good_only_where_it_was_made() {
         here.anonymous().get(&path).problem(404, "not-found");
     }
 }
+
+#[test]
+fn a_link_expires_while_its_instance_is_suspended() {
+    let script = "process Wait() { activity Reference() by guest within 3s; }";
+    let server = driver::app(Setup::SQLITE).workflow(script).serve();
+    let (guest, reference) =
+        (server.anonymous(), link(&server.admin().start("Wait", "1", &Message::new()), "Reference"));
+    server.admin().post("/workflows/Wait/1/suspend", "").expect(200);
+    eventually("the due time", || (server.visitor().get(&reference).status == 410).then_some(()));
+    assert_eq!(server.admin().get("/workflows/Wait/1").activities(), ["Reference"]);
+    server.visitor().post_form(&reference, &[]).expect(410);
+    for path in [&reference, &format!("{reference}/files/any")] {
+        guest.get(path).problem(409, "activity-finished");
+    }
+    guest.complete(&reference, &Message::new()).expect(409);
+
+    server.admin().post("/workflows/Wait/1/resume", "").expect(200);
+    guest.complete(&reference, &Message::new()).problem(409, "activity-finished");
+    assert_eq!(eventually("the time-out", || server.admin().get("/incidents").find("incident/@exception")), "Timeout");
+}

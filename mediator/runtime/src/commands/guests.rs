@@ -26,6 +26,8 @@ pub struct GuestPass {
     pub activity: Option<(ActivityKey, Standing)>,
     /// The token that leads to the instance, if the guest started it.
     pub home: Option<String>,
+    /// When a starter's link stops working, once the instance has ended.
+    pub expires: Option<i64>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,6 +64,10 @@ impl Runtime {
             if turn.instance().link_renewals(link.holder) != link.renewals {
                 return Err(no_link());
             }
+            let expires = self.starters_link_expiry(turn.instance()).filter(|_| link.holder == Holder::Starter);
+            if expires.is_some_and(|at| at <= now()) {
+                return Err(Error::new(Code::InstanceEnded, "this link has expired"));
+            }
             let mut activity = None;
             if let Some(pid) = link.pid {
                 let standing = match turn.find_activity(agent, pid).await? {
@@ -73,9 +79,13 @@ impl Runtime {
             }
             let home = self.home_token(&link.instance, turn.instance(), agent);
             let process = turn.instance().process_name().to_owned();
-            Ok(GuestPass { agent: agent.clone(), process, instance: link.instance.clone(), activity, home })
+            Ok(GuestPass { agent: agent.clone(), process, instance: link.instance.clone(), activity, home, expires })
         })
         .await
+    }
+
+    pub(super) fn starters_link_expiry(&self, instance: &Instance) -> Option<i64> {
+        Some(instance.end_for_starter()? + self.config.guests.link_after_end.as_millis() as i64)
     }
 
     /// The open activities `by guest`, oldest first, each with its link's token.

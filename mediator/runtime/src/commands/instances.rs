@@ -112,11 +112,6 @@ pub(super) fn require_visible(key: &InstanceKey, instance: &Instance, agent: &Ag
     if visible { Ok(()) } else { Err(no_instance(key)) }
 }
 
-/// Once a guest's link has been replaced, repeating the start must not fetch the new one.
-fn is_repeated(instance: &Instance, agent: &Agent, digest: &str) -> bool {
-    instance.was_started_with(&agent.name, digest) && instance.link_renewals(Holder::Starter) == 0
-}
-
 impl Runtime {
     /// Returns the instance, and whether it is new.
     pub async fn start_instance(
@@ -138,7 +133,7 @@ impl Runtime {
         };
         // A repeated start is answered even if the app has changed since and would now refuse it.
         match self.turn_even_if_held(&key).await {
-            Ok(turn) if is_repeated(turn.instance(), agent, &digest) => Ok((turn.answer(agent).await?, false)),
+            Ok(turn) if self.is_repeated(turn.instance(), agent, &digest) => Ok((turn.answer(agent).await?, false)),
             Err(error) if error.code != Code::NotFound => Err(error),
             _ => Err(refusal),
         }
@@ -148,7 +143,14 @@ impl Runtime {
     pub async fn has_started(self: &Arc<Self>, agent: &Agent, wftype: &str, message: &Message) -> bool {
         let digest = message.digest();
         let Ok(key) = self.key_to_start(agent, wftype, message, &digest) else { return false };
-        self.turn_even_if_held(&key).await.is_ok_and(|turn| is_repeated(turn.instance(), agent, &digest))
+        self.turn_even_if_held(&key).await.is_ok_and(|turn| self.is_repeated(turn.instance(), agent, &digest))
+    }
+
+    /// Once a guest's link has been replaced or has expired, repeating the start must not do in its stead.
+    fn is_repeated(&self, instance: &Instance, agent: &Agent, digest: &str) -> bool {
+        instance.was_started_with(&agent.name, digest)
+            && instance.link_renewals(Holder::Starter) == 0
+            && self.starters_link_expiry(instance).is_none_or(|at| now() < at)
     }
 
     fn key_to_start(&self, agent: &Agent, wftype: &str, message: &Message, digest: &str) -> Result<InstanceKey, Error> {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::routing::{get, post};
-use mediator_runtime::{Code, GuestPass, Runtime, Standing, Workflow};
+use mediator_runtime::{Runtime, Standing, Workflow};
 
 pub use self::links::{Origin, write_link};
 use super::forms::{Sent, Visit};
@@ -23,20 +23,13 @@ pub fn routes() -> Router<Arc<Runtime>> {
         .route("/activities/{wftype}/{wfid}/{pid}/link", post(links::renew))
 }
 
-/// `None` if the token is wrong or has been replaced.
-async fn follow(runtime: &Arc<Runtime>, token: &str) -> Result<Option<GuestPass>, Problem> {
-    match runtime.follow_link(token).await {
-        Err(error) if error.code == Code::NotFound => Ok(None),
-        other => Ok(Some(other?)),
-    }
-}
-
 async fn show(State(runtime): Shared, screen: OpenScreen, Path(token): Path<String>) -> Outcome {
-    let Some(pass) = follow(&runtime, &token).await? else { return status::unknown(&screen).await };
+    let pass = match runtime.follow_link(&token).await {
+        Ok(pass) => pass,
+        Err(error) => return status::refused(&screen, error).await,
+    };
     match (&pass.activity, &pass.home) {
-        (None, _) => {
-            status::instance(&screen, &pass.process, &runtime.workflow(&pass.agent, &pass.instance).await?).await
-        }
+        (None, _) => status::instance(&screen, &pass, &runtime.workflow(&pass.agent, &pass.instance).await?).await,
         (Some((key, Standing::Open)), _) => {
             let address = &render::guest_href(&token);
             Visit { runtime: &runtime, screen: &screen, agent: &pass.agent, address }.show_activity(key).await
@@ -48,7 +41,10 @@ async fn show(State(runtime): Shared, screen: OpenScreen, Path(token): Path<Stri
 }
 
 async fn submit(State(runtime): Shared, screen: OpenScreen, Path(token): Path<String>, request: Request) -> Outcome {
-    let Some(pass) = follow(&runtime, &token).await? else { return status::unknown(&screen).await };
+    let pass = match runtime.follow_link(&token).await {
+        Ok(pass) => pass,
+        Err(error) => return status::refused(&screen, error).await,
+    };
     let (key, standing) = pass.activity.as_ref().ok_or_else(Problem::method_not_allowed)?;
     if *standing == Standing::Lapsed {
         return status::lapsed(&screen, pass.home.as_deref()).await;

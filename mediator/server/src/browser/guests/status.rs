@@ -2,7 +2,7 @@
 
 use axum::http::StatusCode;
 use mediator_forms::{display, display_file, label};
-use mediator_runtime::Workflow;
+use mediator_runtime::{Code, Error, GuestPass, Workflow};
 use mediator_xml::Element;
 
 use crate::browser::OpenScreen;
@@ -10,10 +10,11 @@ use crate::http::{Outcome, render, workflows};
 
 const VIEW: &str = "guest";
 
-pub async fn instance(screen: &OpenScreen, process: &str, workflow: &Workflow) -> Outcome {
-    let shown = screen.show(VIEW, &label(process), |xml| {
+pub async fn instance(screen: &OpenScreen, pass: &GuestPass, workflow: &Workflow) -> Outcome {
+    let shown = screen.show(VIEW, &label(&pass.process), |xml| {
         xml.start("instance").attribute("wfid", &workflow.key.wfid);
         xml.attribute("state", workflows::state_name(workflow.status));
+        render::optional(xml, "expires", pass.expires.map(render::time));
         for link in &workflow.links {
             xml.start("activity").attribute("label", label(&link.name));
             xml.attribute("link", render::guest_href(&link.token));
@@ -49,9 +50,12 @@ pub async fn lapsed(screen: &OpenScreen, home: Option<&str>) -> Outcome {
     shown.status(StatusCode::GONE).await
 }
 
-pub async fn unknown(screen: &OpenScreen) -> Outcome {
-    screen
-        .show(VIEW, "This link does not work", |xml| _ = xml.start("unknown").end())
-        .status(StatusCode::NOT_FOUND)
-        .await
+/// For a link that could not be followed.
+pub async fn refused(screen: &OpenScreen, error: Error) -> Outcome {
+    let (element, title, status) = match error.code {
+        Code::NotFound => ("unknown", "This link does not work", StatusCode::NOT_FOUND),
+        Code::InstanceEnded => ("expired", "This link has expired", StatusCode::GONE),
+        _ => return Err(error.into()),
+    };
+    screen.show(VIEW, title, |xml| _ = xml.start(element).end()).status(status).await
 }
