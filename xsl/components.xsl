@@ -33,6 +33,15 @@
     </div>
   </xsl:template>
 
+  <!-- What a <problem> or a <setback> says. Only admins can do something with the name of a collection. -->
+  <xsl:template match="*" mode="reason">
+    <xsl:call-template name="sentence"><xsl:with-param name="text" select="."/></xsl:call-template>
+  </xsl:template>
+
+  <xsl:template match="screen[not(@admin)]/*[@code = 'missing-original']" mode="reason">
+    <xsl:text>A record that this step needs has been deleted. Ask an administrator how to go on.</xsl:text>
+  </xsl:template>
+
   <!-- Makes a sentence of one of the server's messages, which start in lower case and quote names in backticks. -->
   <xsl:template name="sentence">
     <xsl:param name="text"/>
@@ -67,6 +76,15 @@
         <xsl:with-param name="text">This page may be out of date. <a href="{/screen/@address}">Load it again</a></xsl:with-param>
       </xsl:call-template>
     </div>
+  </xsl:template>
+
+  <xsl:template name="size">
+    <xsl:param name="bytes"/>
+    <xsl:choose>
+      <xsl:when test="$bytes >= 1048576"><xsl:value-of select="format-number($bytes div 1048576, '0.#')"/> MB</xsl:when>
+      <xsl:when test="$bytes >= 1024"><xsl:value-of select="round($bytes div 1024)"/> KB</xsl:when>
+      <xsl:otherwise><xsl:value-of select="$bytes"/> B</xsl:otherwise>
+    </xsl:choose>
   </xsl:template>
 
   <!-- What stands in for a list without entries. -->

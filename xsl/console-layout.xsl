@@ -100,8 +100,9 @@
   <xsl:template name="differences">
     <xsl:param name="before" select="'Before'"/>
     <xsl:param name="after" select="'After'"/>
-    <xsl:variable name="had-values" select="change/@before"/>
-    <xsl:if test="change">
+    <xsl:param name="changes" select="change"/>
+    <xsl:variable name="had-values" select="$changes/@before"/>
+    <xsl:if test="$changes">
       <table class="differences">
         <thead>
           <tr>
@@ -111,13 +112,13 @@
           </tr>
         </thead>
         <tbody>
-          <xsl:for-each select="change">
+          <xsl:for-each select="$changes">
             <tr>
               <th scope="row" class="mono"><xsl:apply-templates select="@path"/></th>
               <xsl:if test="$had-values">
-                <td><xsl:call-template name="value"><xsl:with-param name="of" select="@before"/></xsl:call-template></td>
+                <td><xsl:apply-templates select="." mode="side"><xsl:with-param name="of" select="@before"/></xsl:apply-templates></td>
               </xsl:if>
-              <td><xsl:call-template name="value"><xsl:with-param name="of" select="@after"/></xsl:call-template></td>
+              <td><xsl:apply-templates select="." mode="side"><xsl:with-param name="of" select="@after"/></xsl:apply-templates></td>
             </tr>
           </xsl:for-each>
         </tbody>
@@ -137,7 +138,7 @@
     </xsl:if>
   </xsl:template>
 
-  <xsl:template name="value">
+  <xsl:template name="value" match="change" mode="side">
     <xsl:param name="of"/>
     <xsl:choose>
       <xsl:when test="not($of)"><em class="muted">none</em></xsl:when>

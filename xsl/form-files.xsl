@@ -54,13 +54,4 @@
     <xsl:text> </xsl:text>
     <span class="muted nowrap">(<xsl:call-template name="size"><xsl:with-param name="bytes" select="."/></xsl:call-template>)</span>
   </xsl:template>
-
-  <xsl:template name="size">
-    <xsl:param name="bytes"/>
-    <xsl:choose>
-      <xsl:when test="$bytes >= 1048576"><xsl:value-of select="format-number($bytes div 1048576, '0.#')"/> MB</xsl:when>
-      <xsl:when test="$bytes >= 1024"><xsl:value-of select="round($bytes div 1024)"/> KB</xsl:when>
-      <xsl:otherwise><xsl:value-of select="$bytes"/> B</xsl:otherwise>
-    </xsl:choose>
-  </xsl:template>
 </xsl:stylesheet>

@@ -103,6 +103,14 @@
     </fieldset>
   </xsl:template>
 
+  <xsl:template match="conflict[mine and not(@name)]" mode="form">
+    <div class="conflict full" id="{@id}">
+      <div class="side">
+        <p class="small">Someone else has emptied “<xsl:value-of select="@label"/>” too. Submit again to leave it empty.</p>
+      </div>
+    </div>
+  </xsl:template>
+
   <xsl:template match="conflict" mode="form">
     <div class="conflict full" id="{@id}">
       <div class="side">

@@ -49,12 +49,12 @@
 
   <xsl:template match="setback" mode="form">
     <p><strong>Nothing was saved. Your entries are still here.</strong></p>
-    <p><xsl:call-template name="sentence"><xsl:with-param name="text" select="."/></xsl:call-template></p>
+    <p><xsl:apply-templates select="." mode="reason"/></p>
   </xsl:template>
 
   <xsl:template match="setback[@passing]" mode="form">
     <p><strong>This could not be saved just now.</strong> Your entries are still here. Submit them again in a moment.</p>
-    <p class="small"><xsl:call-template name="sentence"><xsl:with-param name="text" select="."/></xsl:call-template></p>
+    <p class="small"><xsl:apply-templates select="." mode="reason"/></p>
   </xsl:template>
 
   <xsl:template match="setback[@code = 'conflict']" mode="form">

@@ -17,7 +17,7 @@
     <xsl:call-template name="notice">
       <xsl:with-param name="kind" select="'warning'"/>
       <xsl:with-param name="text">
-        <p><strong><xsl:call-template name="sentence"><xsl:with-param name="text" select="setback"/></xsl:call-template></strong></p>
+        <p><strong><xsl:apply-templates select="setback" mode="reason"/></strong></p>
         <xsl:if test="$signed-out"><p>Sign in again in a new tab. Then come back here, and send your entries.</p></xsl:if>
       </xsl:with-param>
     </xsl:call-template>

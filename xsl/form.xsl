@@ -31,37 +31,30 @@
     </xsl:if>
   </xsl:template>
 
-  <!-- Claiming loads the form anew, which would drop the entries of one that has come back. -->
-  <xsl:template match="screen[@agent and activity[@shared or @claimed] and not(setback or form/faults)]" mode="actions">
-    <xsl:variable name="href" select="post/@action"/>
+  <!-- These buttons post the form, so that it comes back with its entries. -->
+  <xsl:template match="screen[@agent and activity[@shared or @claimed]]" mode="actions">
+    <xsl:call-template name="default-button"/>
     <xsl:choose>
       <xsl:when test="activity/@claimed">
         <span class="badge info">Claimed by you</span>
-        <xsl:call-template name="post-button">
-          <xsl:with-param name="action" select="concat($href, '/release')"/>
-          <xsl:with-param name="label" select="'Release'"/>
-          <xsl:with-param name="class" select="'small'"/>
-        </xsl:call-template>
+        <button class="button small" form="entries" name="m:release" value="">Release</button>
       </xsl:when>
-      <xsl:otherwise>
-        <xsl:call-template name="post-button">
-          <xsl:with-param name="action" select="concat($href, '/claim')"/>
-          <xsl:with-param name="label" select="'Claim'"/>
-          <xsl:with-param name="class" select="'small'"/>
-          <xsl:with-param name="back" select="$href"/>
-        </xsl:call-template>
-      </xsl:otherwise>
+      <xsl:otherwise><button class="button small" form="entries" name="m:claim" value="">Claim</button></xsl:otherwise>
     </xsl:choose>
+  </xsl:template>
+
+  <!-- Enter presses a form's first button, which must not be one that claims, or removes a row. -->
+  <xsl:template name="default-button">
+    <button class="visually-hidden" form="entries" tabindex="-1" aria-hidden="true"/>
   </xsl:template>
 
   <xsl:template match="screen" mode="content">
     <xsl:apply-templates select="." mode="notices"/>
-    <form class="form stack" method="post" action="{post/@action}" accept-charset="UTF-8" novalidate="novalidate">
+    <form class="form stack" id="entries" method="post" action="{post/@action}" accept-charset="UTF-8" novalidate="novalidate">
       <xsl:if test="form//field[@control = 'file' and not(@readonly)]">
         <xsl:attribute name="enctype">multipart/form-data</xsl:attribute>
       </xsl:if>
-      <!-- Enter presses a form's first button, which must not be one that removes a row. -->
-      <button class="visually-hidden" tabindex="-1" aria-hidden="true"/>
+      <xsl:call-template name="default-button"/>
       <xsl:for-each select="post/hidden"><input type="hidden" name="{@name}" value="{@value}"/></xsl:for-each>
       <xsl:apply-templates select="form" mode="body"/>
       <div class="actions">

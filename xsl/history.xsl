@@ -28,16 +28,45 @@
           <xsl:call-template name="value"><xsl:with-param name="of" select="@value"/></xsl:call-template>
         </p>
       </xsl:for-each>
+      <!-- A file's `id` stands for all of its fields. -->
+      <xsl:variable name="changes"
+                    select="change[not(substring-before(@path, '/') = /screen/file/@name) or substring-after(@path, '/') = 'id']"/>
+      <xsl:variable name="table">
+        <xsl:call-template name="differences"><xsl:with-param name="changes" select="$changes"/></xsl:call-template>
+      </xsl:variable>
       <xsl:choose>
-        <xsl:when test="change[9] or (change[2] and (@kind = 'started' or @kind = 'pulled') and not(change/@before))">
+        <xsl:when test="$changes[9] or ($changes[2] and (@kind = 'started' or @kind = 'pulled') and not(change/@before))">
           <details class="disclosure">
-            <summary><xsl:value-of select="count(change)"/> values</summary>
-            <xsl:call-template name="differences"/>
+            <summary><xsl:value-of select="count($changes)"/> values</summary>
+            <xsl:copy-of select="$table"/>
           </details>
         </xsl:when>
-        <xsl:otherwise><xsl:call-template name="differences"/></xsl:otherwise>
+        <xsl:otherwise><xsl:copy-of select="$table"/></xsl:otherwise>
       </xsl:choose>
     </li>
+  </xsl:template>
+
+  <xsl:template match="change[substring-before(@path, '/') = /screen/file/@name]/@path">
+    <xsl:value-of select="substring-before(., '/')"/>
+  </xsl:template>
+
+  <!-- The history has a file's name and size only if they have changed. -->
+  <xsl:template match="change[substring-before(@path, '/') = /screen/file/@name]" mode="side">
+    <xsl:param name="of"/>
+    <xsl:variable name="file" select="substring-before(@path, '/')"/>
+    <xsl:variable name="fields" select="following-sibling::change[position() &lt; 4]/@*[name() = name($of)]"/>
+    <xsl:variable name="name" select="$fields[../@path = concat($file, '/name')]"/>
+    <xsl:choose>
+      <xsl:when test="$name or not($of)">
+        <xsl:call-template name="value"><xsl:with-param name="of" select="$name"/></xsl:call-template>
+      </xsl:when>
+      <xsl:when test="name($of) = 'before'"><em class="muted">a file</em></xsl:when>
+      <xsl:otherwise><em class="muted">another of the same name</em></xsl:otherwise>
+    </xsl:choose>
+    <xsl:for-each select="$fields[../@path = concat($file, '/size')]">
+      <xsl:text> </xsl:text>
+      <span class="muted nowrap">(<xsl:call-template name="size"><xsl:with-param name="bytes" select="."/></xsl:call-template>)</span>
+    </xsl:for-each>
   </xsl:template>
 
   <xsl:template match="omitted">

@@ -7,7 +7,7 @@
 
   <xsl:template match="screen" mode="content">
     <div class="card stack">
-      <p><xsl:call-template name="sentence"><xsl:with-param name="text" select="problem"/></xsl:call-template></p>
+      <p><xsl:apply-templates select="problem" mode="reason"/></p>
       <xsl:apply-templates select="problem" mode="advice"/>
       <div class="cluster">
         <xsl:if test="@agent"><a class="button primary" href="/worklist">Go to the worklist</a></xsl:if>

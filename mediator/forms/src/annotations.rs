@@ -6,6 +6,7 @@ use mediator_diagnostic::{Diagnostic, Place, nearest, suggest};
 use mediator_xml::roxmltree::{Attribute, Document, Node};
 use mediator_xml::{MEDIATOR, SchemaFile, XS};
 
+use crate::lineage::Lineages;
 use crate::lookup::Address;
 
 const FOR_FIELDS: [&str; 7] = ["label", "help", "control", "options", "check", "value", "text"];
@@ -22,11 +23,12 @@ pub enum PageUse {
 /// A message and a hint.
 type Mistake = (String, String);
 
-/// What look-ups can name.
+/// What annotations are checked against.
 struct Known<'a> {
     pages: &'a BTreeMap<String, PageUse>,
     /// The steps of paths: parameters, elements, and attributes with their `@`.
     steps: BTreeSet<String>,
+    lineages: Lineages<'a>,
 }
 
 /// `pages` are by their paths under `pages/`. `parameters` has every name that a form's parameter could have.
@@ -36,7 +38,8 @@ pub fn check_annotations(
     parameters: BTreeSet<String>,
 ) -> Vec<Diagnostic> {
     let parsed: Vec<_> = files.iter().filter_map(|file| Some((file, mediator_xml::parse(&file.text).ok()?))).collect();
-    let mut known = Known { pages, steps: parameters };
+    let lineages = Lineages::new(parsed.iter().map(|(_, document)| document));
+    let mut known = Known { pages, steps: parameters, lineages };
     known.steps.extend(parsed.iter().flat_map(|(_, document)| document.descendants()).filter_map(declared_step));
     parsed.iter().flat_map(|(file, document)| check_file(file, document, &known)).collect()
 }
@@ -47,7 +50,7 @@ fn declared_step(node: Node) -> Option<String> {
     attribute.or_else(|| node.has_tag_name((XS, "element")).then(|| name.to_owned()))
 }
 
-fn check_file(file: &SchemaFile, document: &Document, known: &Known) -> Vec<Diagnostic> {
+fn check_file<'a>(file: &SchemaFile, document: &'a Document<'a>, known: &Known<'a>) -> Vec<Diagnostic> {
     let place = |offset| Place::at(&file.path, &file.text, offset);
     let error = |offset, (message, hint): Mistake| Diagnostic::error(place(offset), message, hint);
     let mut found = Vec::new();
@@ -74,7 +77,7 @@ fn is_nearly_ours(attribute: &Attribute) -> bool {
     FOR_FIELDS.contains(&attribute.name()) && attribute.namespace().is_some_and(|uri| uri != MEDIATOR && is_near(uri))
 }
 
-fn check(node: Node, attribute: Attribute, known: &Known) -> Result<(), Mistake> {
+fn check<'a>(node: Node<'a, 'a>, attribute: Attribute, known: &Known<'a>) -> Result<(), Mistake> {
     let (name, value) = (attribute.name(), attribute.value());
     if !FOR_FIELDS.contains(&name) {
         let all = format!("the annotations are {}", FOR_FIELDS.join(", "));
@@ -89,6 +92,13 @@ fn check(node: Node, attribute: Attribute, known: &Known) -> Result<(), Mistake>
         "control" if !CONTROLS.contains(&value) => {
             let all = format!("the controls are {}", CONTROLS.join(", "));
             Err((format!("there is no control `{value}`"), suggest(value, CONTROLS, &all)))
+        }
+        "control" if matches!(value, "select" | "radio") && known.lineages.lacks_options(node) => Err((
+            format!("this `{value}` has nothing to choose from"),
+            "add `options` or an xs:enumeration, or remove `control`".into(),
+        )),
+        "options" | "check" if known.lineages.is_group(node) => {
+            Err((format!("`{name}` has no meaning on a group"), "move it to the field that holds the value".into()))
         }
         "check" if !value.contains("={.}") => {
             Err(("this check does not pass the field's value".into(), "write it as `customer.xsql?id={.}`".into()))
@@ -115,7 +125,7 @@ fn allowed_on(node: Node) -> &'static [&'static str] {
     }
 }
 
-fn check_address(value: &str, Known { pages, steps }: &Known) -> Result<(), Mistake> {
+fn check_address(value: &str, Known { pages, steps, .. }: &Known) -> Result<(), Mistake> {
     let Some(address @ Address { page, .. }) = Address::parse(value) else {
         let hint = "write each parameter as `name=text` or `name={field}`, joined by `&amp;`";
         return Err((format!("`{value}` is not the address of a look-up"), hint.into()));

@@ -9,6 +9,7 @@ mod fill;
 mod form;
 mod label;
 mod layout;
+mod lineage;
 mod lookup;
 mod node;
 mod parameter;

@@ -1,6 +1,7 @@
 //! Look-ups: a page that gives a field's options, or one that checks its value. The caller runs the pages.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::iter::successors;
 
 use mediator_xml::{Element, Notes};
 
@@ -43,8 +44,12 @@ fn reference(value: &str) -> Option<&str> {
     value.strip_prefix('{')?.strip_suffix('}')
 }
 
-/// The values that addresses may refer to, by field name.
-struct Values(HashMap<String, Referent>);
+/// The values that addresses may refer to.
+struct Values {
+    by_name: HashMap<String, Referent>,
+    /// The name of the one row of each optional group, or of its blank row while it is closed.
+    only_rows: HashMap<String, String>,
+}
 
 struct Referent {
     clean: Option<String>,
@@ -53,12 +58,19 @@ struct Referent {
 
 impl Values {
     fn of(nodes: &[Node]) -> Self {
-        let mut values = HashMap::new();
+        let (mut by_name, mut only_rows) = (HashMap::new(), HashMap::new());
         let referent = |input: &Input| Referent { clean: input.clean.clone(), touched: input.touched };
         for node in nodes {
-            node.visit(&mut |node| values.extend(node.input().map(|input| (node.name.clone(), referent(input)))));
+            node.visit(&mut |node| {
+                by_name.extend(node.input().map(|input| (node.name.clone(), referent(input))));
+                if let Kind::List { is_single: true, .. } = node.kind {
+                    let mut wrappers = successors(node.children.first(), |wrapper| wrapper.children.first());
+                    let row = wrappers.find(|row| !matches!(row.kind, Kind::Row { .. } | Kind::Blank { .. }));
+                    only_rows.extend(row.map(|row| (node.name.clone(), row.name.clone())));
+                }
+            });
         }
-        Self(values)
+        Self { by_name, only_rows }
     }
 
     /// `None` while a value that the page needs is blank or faulty.
@@ -90,7 +102,18 @@ impl Values {
 
     fn nearest(&self, from: &str, path: &str) -> Option<(&String, &Referent)> {
         let scopes = from.rmatch_indices('/').map(|(at, _)| &from[..=at]).chain([""]);
-        scopes.filter_map(|scope| self.0.get_key_value(&format!("{scope}{path}"))).next()
+        scopes.filter_map(|scope| self.by_name.get_key_value(&self.field_name(scope, path))).next()
+    }
+
+    /// A path need not number the row of an optional group, though a field's name does.
+    fn field_name(&self, scope: &str, path: &str) -> String {
+        let mut name = scope.to_owned();
+        for step in path.split('/') {
+            name += step;
+            name = self.only_rows.get(&name).cloned().unwrap_or(name) + "/";
+        }
+        name.pop();
+        name
     }
 }
 

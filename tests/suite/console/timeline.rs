@@ -45,3 +45,27 @@ fn a_long_history_comes_in_pages() {
     assert_eq!(pages.each_ref().map(|page| page.matches("completed Tick").count()), [24, 6]);
     assert_says(&pages[1], &["n 29 30", "The condition $n = 30 was met", "First page"]);
 }
+
+#[test]
+fn a_file_is_shown_by_its_name_and_size() {
+    let script = "process Scan() {
+        documents scan : file;
+        while true() { activity Attach(out scan) by role Clerk; } }";
+    let server = driver::app(Setup::SQLITE).workflow(script).serve();
+    let instance = driver::Instance::start(&server, "Scan");
+    let attach = |(name, size): (&str, usize)| {
+        let address = format!("{}/files?name={name}", instance.href("Attach"));
+        let id = server.admin().request("POST", &address).body("text/plain", "x".repeat(size)).send().text("id");
+        instance.perform("Attach", &driver::document(&format!("<scan><id>{id}</id></scan>")));
+        id
+    };
+    let ids = [("a.txt", 2048), ("b.txt", 5), ("b.txt", 6)].map(attach);
+    let timeline = read(&server.signed_in("admin"), &format!("{}/history", instance.path));
+    let rows = [
+        "After scan a.txt (2 KB)",
+        "scan a.txt (2 KB) b.txt (5 B)",
+        "scan a file (5 B) another of the same name (6 B)",
+    ];
+    assert_says(&timeline, &rows);
+    assert!(ids.iter().all(|id| !timeline.contains(&id[..16])), "{timeline}");
+}

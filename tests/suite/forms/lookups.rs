@@ -81,3 +81,28 @@ fn options_follow_the_field_that_they_depend_on_and_a_long_list_is_searched() {
     browser.target("Start").follow();
     assert_eq!(server.client("ada").get(&browser.path()).variable("town"), "250");
 }
+
+#[test]
+fn a_look_up_may_put_out_two_mebibytes_and_no_more() {
+    let server = app(Setup::SQLITE).serve();
+    let form = Shown::open(&server.signed_in("ada"), START);
+    let with_name_of = |bytes: usize| {
+        server.db().run(&format!("update towns set name = hex(zeroblob({})) where id = 1", bytes / 2));
+        form.post(&[("country", "Norway"), ("m:refresh", "")]).expect(200)
+    };
+    with_name_of((2 << 20) - 1000).shows("&lt;i&gt;Bodø").lacks("Some look-ups are not available");
+    let plain = with_name_of(2 << 20).lacks("Bodø").shows("Some look-ups are not available");
+    server.wait_for_log("the look-up in `towns.xsql` failed: its output is over 2097152 bytes");
+    plain.post(&[("country", "Norway"), ("town", "2")]).leads_to();
+}
+
+#[test]
+fn the_form_is_accessible_when_a_look_up_has_failed() {
+    let server = app(Setup::SQLITE).serve();
+    server.db().run("drop table towns");
+    let browser = Browser::new(&server);
+    browser.sign_in(&server, "ada");
+    browser.open(START);
+    browser.wait_for_text("Some look-ups are not available");
+    browser.check_screen("form-look-up-failed");
+}

@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use mediator_tests::{App, Message, Setup, on_each_database};
+use mediator_tests::{App, Browser, Message, Setup, keys, on_each_database};
 
 use super::{CUSTOMER, EDIT, Shown, app, editing};
 
@@ -187,4 +187,24 @@ fn a_form_says_what_an_xml_result_cannot() {
     let read = server.client("ada").get(&form.post(&[("log/@unit", ""), ("log/reading[3]", "4")]).leads_to());
     assert_eq!(read.texts("//log/reading"), ["1", "", "4"]);
     assert_eq!((read.count("//reading/@*[local-name() = 'nil']"), read.count("//log/@unit")), (1, 0));
+}
+
+#[test]
+fn claiming_and_releasing_keep_the_entries_and_enter_still_submits() {
+    for open in [Browser::new, Browser::without_javascript] {
+        let server = editing(app(Setup::SQLITE));
+        let browser = open(&server);
+        browser.sign_in(&server, "ada");
+        browser.open(EDIT);
+        browser.field("City").fill("Bergen");
+        for (button, for_bob) in [("Claim", 409), ("Release", 200), ("Claim", 409)] {
+            browser.target(button).follow();
+            assert_eq!(browser.field("City").value(), "Bergen");
+            server.client("bob").get(EDIT).expect(for_bob);
+        }
+        browser.check_screen("form-claimed");
+        assert_eq!(server.db().row(CUSTOMER), "Ines|Oslo|555 01");
+        browser.navigating(|| browser.field("City").type_keys(keys::ENTER));
+        assert_eq!(server.db().row(CUSTOMER), "Ines|Bergen|555 01");
+    }
 }

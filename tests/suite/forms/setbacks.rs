@@ -1,6 +1,6 @@
 //! Whatever keeps a form from taking effect, what was typed is still there.
 
-use mediator_tests::{Browser, Kind, Message, Setup, on_each_database};
+use mediator_tests::{App, Browser, Kind, Message, Setup, on_each_database};
 
 use super::{CUSTOMER, EDIT, Shown, app, editing};
 
@@ -11,6 +11,14 @@ const TYPED: [(&str, &str); 2] = [("customer/city", "Bergen"), ("note", "Called 
 #[track_caller]
 fn assert_kept(form: Shown) -> Shown {
     form.shows("value=\"Bergen\"").shows("Called twice")
+}
+
+/// Without leaving the page.
+fn end_session(browser: &Browser) {
+    browser.evaluate(
+        "void fetch('/sign-out', { method: 'POST', headers: { Accept: 'text/html' } }).then(() => window.isOut = true)",
+    );
+    browser.wait_until("window.isOut");
 }
 
 fn a_source_that_refuses(setup: Setup) {
@@ -85,10 +93,7 @@ fn the_screens_of_setbacks_are_accessible() {
     browser.check_screen("form-refused");
 
     browser.field("Name").fill("Inés");
-    browser.evaluate(
-        "void fetch('/sign-out', { method: 'POST', headers: { Accept: 'text/html' } }).then(() => window.isOut = true)",
-    );
-    browser.wait_until("window.isOut");
+    end_session(&browser);
     browser.target("Submit").follow();
     browser.wait_for_text("Inés");
     browser.check_screen("form-signed-out");
@@ -119,4 +124,80 @@ fn markup_in_data_stays_text_whatever_becomes_of_the_form() {
     server.client("bob").complete(EDIT, &Message::new()).expect(200);
     browser.target("Submit").follow();
     check("form-unsent", "mine");
+}
+
+#[test]
+fn a_claim_that_fails() {
+    let server = editing(app(Setup::SQLITE));
+    let form = Shown::open(&server.signed_in("ada"), EDIT);
+    let claim = || form.post(&[TYPED[0], TYPED[1], ("m:claim", "")]);
+    server.admin().post("/workflows/Visit/v-1/suspend", "").expect(200);
+    assert_kept(claim().expect(409).shows("suspended"));
+    server.admin().post("/workflows/Visit/v-1/resume", "").expect(200);
+    server.client("bob").post(&format!("{EDIT}/claim"), "").expect(204);
+    let kept = assert_kept(claim().expect(409).shows("Bob has already claimed"));
+    server.client("bob").post(&format!("{EDIT}/release"), "").expect(204);
+    assert_kept(kept.post(&[]).expect(200));
+    assert_eq!(server.db().row(CUSTOMER), "Ines|Oslo|555 01");
+}
+
+#[test]
+fn a_session_that_has_ended_at_a_public_start_form() {
+    let server = App::new(Setup::SQLITE)
+        .agent("ada", &[])
+        .workflow("process Ask(in question : string) startedBy anyone { activity Read() by starter; }")
+        .serve();
+    let browser = Browser::new(&server);
+    browser.sign_in(&server, "ada");
+    browser.open("/workflows/Ask");
+    browser.field("Question").fill("Why?");
+    end_session(&browser);
+    browser.target("Start").follow();
+    browser.target("Send again").follow();
+    browser.wait_for_text("session has ended");
+    browser.wait_for_text("Why?");
+    assert_eq!(server.app().repository().row("select count(*) from mediator_instances"), "0");
+
+    let (ada, address) = (server.signed_in("ada"), browser.evaluate("location.pathname + location.search"));
+    let read = Shown::open(&ada, &address).post(&[("question", "Why?")]).leads_to();
+    assert!(read.starts_with("/activities/Ask/"), "{read}");
+}
+
+#[test]
+fn a_record_that_was_deleted_meanwhile() {
+    let server = editing(app(Setup::SQLITE));
+    let ada = server.signed_in("ada");
+    let form = Shown::open(&ada, EDIT);
+    server.db().run("delete from customers where id = 1");
+    let refused = assert_kept(form.post(&TYPED).expect(409));
+    for page in [&refused.reply.body, &ada.get(EDIT).expect(409).body] {
+        assert!(page.contains("has been deleted") && !page.contains("no original"), "{page}");
+    }
+}
+
+#[test]
+fn a_field_that_both_have_emptied() {
+    let server = editing(app(Setup::SQLITE));
+    let form = Shown::open(&server.signed_in("ada"), EDIT);
+    server.db().run("update customers set phone = null where id = 1");
+    let emptied = [TYPED[0], ("customer/phone", "")];
+    let told = form.post(&emptied).expect(409).shows("Someone else has emptied “Phone” too").lacks("Keep mine");
+    told.post(&[("customer/phone", "555 02")]).expect(422).shows("Keep mine");
+    told.post(&emptied).leads_to();
+    assert_eq!(server.db().row("select city from customers where id = 1 and phone is null"), "Bergen");
+}
+
+#[test]
+fn the_form_is_accessible_while_its_source_is_down() {
+    let server = editing(app(Setup::SQLITE).set("sources.db.timeout", "1s"));
+    let browser = Browser::new(&server);
+    browser.sign_in(&server, "ada");
+    browser.open(EDIT);
+    browser.field("City").fill("Bergen");
+    let mut outside = server.db().session();
+    outside.run("begin immediate");
+    browser.target("Submit").follow();
+    browser.wait_for_text("could not be saved just now");
+    browser.check_screen("form-source-down");
+    assert_eq!(browser.field("City").value(), "Bergen");
 }

@@ -2,7 +2,7 @@
 //! since is sent only if the person chooses so.
 
 use mediator_document::{Conflict, Version, changed_fields, conflicts};
-use mediator_xml::{Element, Shape};
+use mediator_xml::{Element, Field, Shape};
 
 use super::Filler;
 use super::document::Fields;
@@ -45,9 +45,9 @@ impl Filler<'_> {
                 |shape| if conflict.field.starts_with('@') { shape.attribute(local) } else { shape.field(local) },
             );
         let side = |side: &str, occurrences: &[Element]| {
-            let occurrences = Vec::from_iter(occurrences);
-            (!occurrences.is_empty())
-                .then(|| display::field(&format!("m:{side}:{root}"), local, field.as_ref(), &occurrences))
+            (!is_empty(occurrences, field.as_ref())).then(|| {
+                display::field(&format!("m:{side}:{root}"), local, field.as_ref(), &Vec::from_iter(occurrences))
+            })
         };
         let label = field
             .as_ref()
@@ -68,6 +68,7 @@ impl Filler<'_> {
         is_changed: bool,
     ) -> (Node, bool) {
         let answer = self.posted.take(&node.name);
+        let both_emptied = is_changed && mine.is_none() && theirs.is_none();
         let side = |side: &str, kind: fn(Alternative) -> Kind, shown: Option<Node>| {
             let value = format!("{side}:{seen}");
             let selected = answer == Some(&value);
@@ -80,8 +81,19 @@ impl Filler<'_> {
         if !is_changed && answer.is_none() {
             return (Node { readonly: true, children: vec![theirs], ..node }, false);
         }
+        // There is nothing to choose between, so the person is only told.
+        if both_emptied {
+            return (Node { readonly: true, children: vec![mine, theirs], ..node }, false);
+        }
         let fault =
             (!keeps_mine && !takes_theirs).then(|| "Someone else changed this meanwhile. Choose which to keep".into());
         (Node { required: true, fault, children: vec![mine, theirs], ..node }, keeps_mine)
     }
+}
+
+/// Absent, nil and empty text all look the same in a form.
+fn is_empty(occurrences: &[Element], field: Option<&Field>) -> bool {
+    let [only] = occurrences else { return occurrences.is_empty() };
+    let is_text = field.is_some_and(|field| field.shape.scalar().is_some());
+    display::data_attributes(only).next().is_none() && (only.is_nil() || (is_text && only.text().is_empty()))
 }

@@ -95,3 +95,26 @@ fn options_without_their_column_leave_a_plain_input() {
     assert_eq!(Vec::from_iter(unusable), ["`products.xsql` has no column `key` for m:value"]);
     assert_eq!(case.outcome(&form), document("<product>1</product>"));
 }
+
+#[test]
+fn a_path_leads_into_an_optional_group_without_a_number() {
+    let case = |path: &str| {
+        Case::new(&format!(
+            "<xs:element name='address' minOccurs='0'><xs:complexType><xs:sequence>
+               <xs:element name='city' type='xs:string'/></xs:sequence></xs:complexType></xs:element>
+             <xs:element name='store' type='xs:int' m:options='stores.xsql?city={{{path}}}'/>"
+        ))
+    };
+    let asking = |city| [Lookup { page: "stores.xsql".into(), parameters: fields(&[("city", city)]) }];
+    let oslo = "<address><city>Oslo</city></address><store>1</store>";
+    for path in ["address/city", "d/address/city", "address[1]/city"] {
+        let form = case(path).showing(oslo).form();
+        assert_eq!(form.lookups(), asking("Oslo"));
+        assert_eq!(node(&form, "d/address[1]/city").attribute("refreshes"), Some("true"));
+    }
+    let replaced = fields(&[("m:rows:d/address", "2"), ("d/address[2]/city", "Rome")]);
+    assert_eq!(case("address/city").showing(oslo).post(&replaced).lookups(), asking("Rome"));
+    let closed = case("address/city").showing("<store>1</store>").form();
+    assert_eq!(closed.lookups(), []);
+    assert!(xml(&closed).to_xml().contains("refreshes"), "the blank row asks once it is filled in");
+}

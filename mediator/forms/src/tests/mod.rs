@@ -1,3 +1,4 @@
+mod annotations;
 mod conflicts;
 mod lookups;
 mod parameters;

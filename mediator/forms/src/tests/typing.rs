@@ -99,7 +99,7 @@ fn facets_are_explained_in_plain_words() {
         "2026-12-31",
         "Must be no earlier than 2027-01-01",
     );
-    refuses(&restricted("string", "<xs:pattern value='[A-Z]{3}'/>"), "euro", "Enter text of the form [A-Z]{3}");
+    refuses(&restricted("string", "<xs:pattern value='[A-Z]{3}'/>"), "euro", "This is not in the expected format");
     refuses(&restricted("string", "<xs:enumeration value='a'/>"), "b", "Choose one of the options");
     refuses(
         &Case::new("<xs:element name='v' type='xs:string' m:control='email'/>"),

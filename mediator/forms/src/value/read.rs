@@ -108,7 +108,11 @@ impl Rules<'_> {
         let shape = self.shape.filter(|_| !facets.built_in.starts_with("IDREF"));
         match shape.map(|shape| shape.validate(&Element::with_text("value", clean))) {
             Some(Err(invalid)) if !invalid.path.contains('@') && facets.enumeration.is_empty() => {
-                Err(format!("Enter {}", facets.description.replace('`', "").replace(", matching ", " of the form ")))
+                // A regular expression tells most people nothing. The field's help is the place to explain it.
+                if facets.description.contains(", matching ") {
+                    return Err("This is not in the expected format".into());
+                }
+                Err(format!("Enter {}", facets.description.replace('`', "")))
             }
             Some(Err(invalid)) if !invalid.path.contains('@') => Err("Choose one of the options".into()),
             _ => Ok(()),

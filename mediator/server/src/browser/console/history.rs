@@ -1,9 +1,9 @@
 //! An instance's history as a timeline.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use axum::extract::State;
-use mediator_engine::graph::{Graph, Op};
+use mediator_engine::graph::{Graph, Op, Process};
 use mediator_engine::{Event, EventKind};
 use mediator_forms::label;
 use mediator_runtime::{HistoryEntry, InstanceKey};
@@ -32,11 +32,24 @@ pub async fn show(
     let conditions = inspection.internals.iter().flat_map(|it| conditions(it.definition.graph())).collect();
     let content = |xml: &mut Writer| {
         start_instance(xml, &inspection).end();
+        for name in inspection.internals.iter().flat_map(|it| files(it.definition.graph(), &wftype)) {
+            xml.start("file").attribute("name", name).end();
+        }
         let path = render::workflow_href(&wftype, &wfid) + "/history";
         write_paging(xml, &path, &paging, &mut steps, |step| step.step);
         steps.iter().for_each(|step| write_step(xml, step, &conditions));
     };
     screen.show("history", &format!("History of {}", title(&inspection)), content).await
+}
+
+/// The names that stand for files. An event does not say which process it is from, so the started one goes first.
+fn files<'g>(graph: &'g Graph, wftype: &str) -> BTreeSet<&'g str> {
+    let documents = || graph.processes.iter().flat_map(|process| &process.documents);
+    let is_file = |name: &&str| {
+        let starts_with_it = |process: &Process| process.wftype == wftype && process.has_file(name);
+        graph.processes.iter().any(starts_with_it) || documents().all(|other| other.is_file || other.name != *name)
+    };
+    documents().filter(|document| document.is_file).map(|document| document.name.as_str()).filter(is_file).collect()
 }
 
 /// The place and the text of each.

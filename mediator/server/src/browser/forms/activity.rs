@@ -4,13 +4,13 @@
 use axum::extract::Request;
 use mediator_app::App;
 use mediator_forms::Form;
-use mediator_runtime::{ActivityDescription, ActivityKey, Code, Destination, Submission};
+use mediator_runtime::{ActivityDescription, ActivityKey, Code, Destination, Error, Submission};
 use mediator_xml::Writer;
 
-use super::posted::{self, SHOWN, VERSION};
+use super::posted::{self, CLAIM, REFRESH, RELEASE, SHOWN, VERSION};
 use super::sheet::Sheet;
 use super::{Done, Sent, Visit, parameters};
-use crate::browser::workflow_label;
+use crate::browser::{Fields, workflow_label};
 use crate::http::files::{FormWithFiles, read_form};
 use crate::http::{Outcome, Problem, detached, render};
 
@@ -25,8 +25,10 @@ impl Visit<'_> {
     }
 
     pub async fn post_activity(&self, key: &ActivityKey, request: Request) -> Result<Sent, Problem> {
-        let post = read_form(self.runtime, Some((self.agent, &Destination::Activity(key.clone()))), request).await?;
-        let outcome = self.take_result(key, &post).await;
+        let mut post =
+            read_form(self.runtime, Some((self.agent, &Destination::Activity(key.clone()))), request).await?;
+        let refusal = self.change_claim(key, &mut post.fields).await.err();
+        let outcome = self.take_result(key, &post, refusal).await;
         if let Ok(Sent::Done(_)) = outcome {
             return outcome;
         }
@@ -38,12 +40,32 @@ impl Visit<'_> {
         }
     }
 
-    /// An error means that the form cannot be shown again.
-    async fn take_result(&self, key: &ActivityKey, post: &FormWithFiles) -> Result<Sent, Problem> {
+    /// Obeys the button for that, if it was pressed. The rest of the post then only brings the entries back.
+    async fn change_claim(&self, key: &ActivityKey, fields: &mut Fields) -> Result<(), Error> {
+        let mut names = fields.0.iter_mut().map(|(name, _)| name);
+        let button = names.find(|name| [CLAIM, RELEASE].contains(&name.as_str()));
+        let Some(button) = button.filter(|_| !self.agent.is_guest()) else { return Ok(()) };
+        let claims = std::mem::replace(button, REFRESH.to_owned()) == CLAIM;
+        let (runtime, agent, key) = (self.runtime.clone(), self.agent.clone(), key.clone());
+        detached(
+            async move { if claims { runtime.claim(&agent, &key).await } else { runtime.release(&agent, &key).await } },
+        )
+        .await
+    }
+
+    /// `refusal` is that of a claim. An error means that the form cannot be shown again.
+    async fn take_result(
+        &self,
+        key: &ActivityKey,
+        post: &FormWithFiles,
+        refusal: Option<Error>,
+    ) -> Result<Sent, Problem> {
         let activity = self.runtime.describe_activity(self.agent, key).await?;
         let version = posted::hidden(&post.fields, VERSION)?;
         let mut sheet = self.read(key, &activity, post, version).await?;
-        if let Some(filled) = sheet.form.result() {
+        if let Some(error) = refusal {
+            sheet.refuse(error);
+        } else if let Some(filled) = sheet.form.result() {
             let message = posted::result(version, filled)?.with_identity(posted::identity(&post.fields));
             let submission = Submission { key: key.clone(), message, page: None };
             let (runtime, agent) = (self.runtime.clone(), self.agent.clone());

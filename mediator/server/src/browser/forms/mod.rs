@@ -25,6 +25,10 @@ use crate::http::client::ClientAddress;
 use crate::http::request::{Caller, Path};
 use crate::http::{Outcome, Problem, Shared, render};
 
+/// The query with which somebody who is signed in posts a public start form. It is no hidden field, since the post
+/// must be told from a guest's before it is counted as one and its files are stored.
+const SIGNED_IN: &str = "signed-in";
+
 /// Somebody at a form.
 pub struct Visit<'a> {
     pub runtime: &'a Arc<Runtime>,
@@ -55,8 +59,13 @@ pub fn routes() -> Router<Arc<Runtime>> {
         .route("/activities/{wftype}/{wfid}/{pid}", get(activity_form).post(submit))
 }
 
+fn start_address(wftype: &str, bars_guests: bool) -> String {
+    let address = render::start_href(wftype);
+    if bars_guests { format!("{address}?{SIGNED_IN}") } else { address }
+}
+
 async fn start_form(State(runtime): Shared, screen: OpenScreen, Path(wftype): Path<String>) -> Outcome {
-    let address = &render::start_href(&wftype);
+    let address = &start_address(&wftype, screen.viewer.is_some() && runtime.is_public(&wftype));
     let guest = || runtime.is_public(&wftype).then(Agent::guest_starter);
     let agent = &screen.viewer.clone().or_else(guest).ok_or_else(Caller::missing)?;
     Visit { runtime: &runtime, screen: &screen, agent, address }.show_start(&wftype).await
@@ -69,10 +78,12 @@ async fn start(
     Path(wftype): Path<String>,
     request: Request,
 ) -> Outcome {
-    let address = &render::start_href(&wftype);
+    let was_signed_in = screen.viewer.is_some() || request.uri().query() == Some(SIGNED_IN);
+    let is_public = runtime.is_public(&wftype);
+    let address = &start_address(&wftype, was_signed_in && is_public);
     let agent = &match &screen.viewer {
         Some(agent) => agent.clone(),
-        None if runtime.is_public(&wftype) => runtime.admit_guest(client).map_err(Problem::too_many_requests)?,
+        None if is_public && !was_signed_in => runtime.admit_guest(client).map_err(Problem::too_many_requests)?,
         None => return unsent::signed_out(&runtime, &screen, address, request).await,
     };
     let visit = Visit { runtime: &runtime, screen: &screen, agent, address };

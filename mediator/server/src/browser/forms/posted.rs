@@ -14,6 +14,11 @@ pub const WFID: &str = "m:wfid";
 pub const SHOWN: &str = "m:shown";
 /// The version that the result echoes. It differs from `SHOWN` after a conflict.
 pub const VERSION: &str = "m:version";
+/// Buttons that change who holds the activity, and submit nothing.
+pub const CLAIM: &str = "m:claim";
+pub const RELEASE: &str = "m:release";
+/// The button that only shows the form again.
+pub const REFRESH: &str = "m:refresh";
 
 pub fn hidden<'a>(fields: &'a Fields, name: &str) -> Result<&'a str, Problem> {
     fields.get(name).ok_or_else(|| Problem::bad_request(format!("the form lacks its hidden field `{name}`")))
