@@ -69,6 +69,28 @@ fn show_in_the_console(server: &Server) {
     assert!(copies.contains("customer/phone 111 222") && copies.contains("Last push none recorded"), "{copies}");
 }
 
+#[test]
+fn format_3_keeps_credentials_claims_files_and_links() {
+    let app = App::new(Setup::SQLITE).agent("bob", &["Clerk"]);
+    app.repository().session().run(&fixture(3, "repository.sql"));
+    let server = app.serve();
+    let bob = server.visitor();
+    bob.post_form("/sign-in", &[("name", "bob"), ("password", "password of bob")]).expect(303);
+    assert!(bob.get("/worklist?claim=mine&q=paper").expect(200).body.contains("Read paper.txt"));
+
+    let bob = server.client_with_token(fixture(3, "token.txt").trim());
+    assert_eq!(bob.get("/worklist").text("activity/@priority"), "3");
+    assert_eq!(bob.get("/activities/Scan/1/1/files/paper").expect(200).body, "The content");
+    bob.complete("/activities/Scan/1/1", &Message::new()).expect(200);
+    let diagram = server.signed_in("admin").get("/workflows/Scan/1").expect(200);
+    assert_eq!(diagram.body.matches("is-followed").count(), 5);
+
+    let link = fixture(3, "link.txt");
+    server.anonymous().complete(link.trim(), &Message::new().variable("verdict", "fine")).expect(200);
+    assert_eq!(ended(&server, "Scan").variable("verdict"), "fine");
+    assert_eq!(server.admin().get("/workflows/Scan/1/history").text("event/change[@path = 'note']/@after"), "new");
+}
+
 #[track_caller]
 fn give(server: &Server, agent: &str, activity: &str, variable: &str, value: &str) -> Reply {
     server.client(agent).complete(&format!("/activities/{activity}"), &Message::new().variable(variable, value))
