@@ -89,7 +89,7 @@
 
   <xsl:template match="conflict[@name]" mode="form">
     <fieldset class="conflict full">
-      <legend>Someone else has changed “<xsl:value-of select="@label"/>” too. Which do you want to keep?</legend>
+      <legend>Somebody else has changed “<xsl:value-of select="@label"/>” too. Which do you want to keep?</legend>
       <xsl:for-each select="mine | theirs">
         <div class="side">
           <label class="choice">
@@ -106,7 +106,7 @@
   <xsl:template match="conflict[mine and not(@name)]" mode="form">
     <div class="conflict full" id="{@id}">
       <div class="side">
-        <p class="small">Someone else has emptied “<xsl:value-of select="@label"/>” too. Submit again to leave it empty.</p>
+        <p class="small">Somebody else has emptied “<xsl:value-of select="@label"/>” too. Submit again to leave it empty.</p>
       </div>
     </div>
   </xsl:template>
@@ -114,7 +114,7 @@
   <xsl:template match="conflict" mode="form">
     <div class="conflict full" id="{@id}">
       <div class="side">
-        <p class="small">Someone else has changed “<xsl:value-of select="@label"/>” to:</p>
+        <p class="small">Somebody else has changed “<xsl:value-of select="@label"/>” to:</p>
         <xsl:apply-templates select="theirs" mode="side"/>
       </div>
     </div>

@@ -181,7 +181,7 @@ fn a_field_that_both_have_emptied() {
     let form = Shown::open(&server.signed_in("ada"), EDIT);
     server.db().run("update customers set phone = null where id = 1");
     let emptied = [TYPED[0], ("customer/phone", "")];
-    let told = form.post(&emptied).expect(409).shows("Someone else has emptied “Phone” too").lacks("Keep mine");
+    let told = form.post(&emptied).expect(409).shows("Somebody else has emptied “Phone” too").lacks("Keep mine");
     told.post(&[("customer/phone", "555 02")]).expect(422).shows("Keep mine");
     told.post(&emptied).leads_to();
     assert_eq!(server.db().row("select city from customers where id = 1 and phone is null"), "Bergen");

@@ -86,7 +86,7 @@ impl Filler<'_> {
             return (Node { readonly: true, children: vec![mine, theirs], ..node }, false);
         }
         let fault =
-            (!keeps_mine && !takes_theirs).then(|| "Someone else changed this meanwhile. Choose which to keep".into());
+            (!keeps_mine && !takes_theirs).then(|| "Somebody else changed this meanwhile. Choose which to keep".into());
         (Node { required: true, fault, children: vec![mine, theirs], ..node }, keeps_mine)
     }
 }

@@ -11,7 +11,7 @@ fn each_contested_field_needs_a_choice_for_the_value_that_was_seen() {
     let first = case.submit(&[("d/a", "2"), ("d/c", "2")]);
     case.latest = Some(document("<a>3</a><b>3</b><c>1</c>"));
     let form = case.type_into(&first, &[]);
-    assert_eq!(faults(&form), ["m:keep:d/a: Someone else changed this meanwhile. Choose which to keep"]);
+    assert_eq!(faults(&form), ["m:keep:d/a: Somebody else changed this meanwhile. Choose which to keep"]);
     assert_eq!(
         ["m:mine:d/a", "m:theirs:d/a", "m:theirs:d/b"]
             .map(|name| node(&form, name).attribute("text").unwrap().to_owned()),
