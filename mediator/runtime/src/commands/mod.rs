@@ -15,6 +15,7 @@ mod local_page;
 mod once;
 mod pages;
 mod results;
+mod starts;
 mod stored_answer;
 
 pub use activities::ActivityKey;
@@ -25,10 +26,11 @@ pub use guests::{GuestLink, GuestPass, Standing};
 pub use health::{Health, Probe};
 pub use incidents::Repair;
 pub use inspection::{Assignment, Comparison, Few, InspectedActivity, Inspection, Internals, Original};
-pub use instances::{Control, HistoryEntry, Workflow, new_wfid};
+pub use instances::{Control, HistoryEntry, Workflow};
 pub use local_page::{LocalVisit, run_page};
 pub use pages::PageCall;
 pub use results::{Answer, Submission};
+pub use starts::new_wfid;
 
 use mediator_app::Agent;
 
