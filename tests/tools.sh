@@ -8,14 +8,14 @@ fail() {
 
 install_package() {
   local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
-  command -v apt-get >/dev/null || fail "install $1, as with \`brew install $1\`, and run this again"
+  command -v apt-get >/dev/null || fail "install $*, as with \`brew install $1\`, and run this again"
   if ((EUID != 0)); then
-    command -v sudo >/dev/null || fail "run \`apt-get install $1\` as root, and run this again"
+    command -v sudo >/dev/null || fail "run \`apt-get install $*\` as root, and run this again"
     apt=(sudo "${apt[@]}")
   fi
-  echo "Installing $1" >&2
+  echo "Installing $*" >&2
   "${apt[@]}" update
-  "${apt[@]}" install --no-install-recommends "$1"
+  "${apt[@]}" install --no-install-recommends "$@"
 }
 
 # Takes programs whose packages have the same name.
@@ -26,9 +26,9 @@ need() {
   done
 }
 
-# Chromium, its driver, and axe-core in the cache folder.
+# Chromium, its driver and fonts, and axe-core in the cache folder.
 need_browser() {
-  command -v chromedriver >/dev/null || { install_package chromium && install_package chromium-driver; }
+  command -v chromedriver >/dev/null || install_package chromium chromium-driver fonts-liberation
   MEDIATOR_TEST_AXE=$(npm_package axe-core@4.14.1)/axe-core/axe.min.js
   export MEDIATOR_TEST_AXE
 }

@@ -40,10 +40,13 @@ pub(super) struct Driver {
 impl Driver {
     pub fn start() -> Self {
         let seat = Seat::take();
-        let processes = Processes::spawn();
+        let (processes, url) = eventually("chromedriver to find a port", || {
+            let processes = Processes::spawn();
+            processes.url().map(|url| (processes, url))
+        });
         let config = ureq::Agent::config_builder().proxy(None).http_status_as_error(false);
         let agent = config.timeout_global(Some(3 * PATIENCE)).build().into();
-        let (session, capabilities) = (format!("{}/session", processes.url()), processes.capabilities());
+        let (session, capabilities) = (format!("{url}/session"), processes.capabilities());
         let mut driver = Self { agent, session, _processes: processes, _seat: seat };
         let created = driver.post("", json!({ "capabilities": { "alwaysMatch": capabilities } }));
         driver.session = format!("{}/{}", driver.session, created["sessionId"].as_str().unwrap());
@@ -92,12 +95,16 @@ impl Processes {
         Self { guard: command.spawn().unwrap(), folder }
     }
 
-    fn url(&self) -> String {
+    /// `None` if it gave up: it takes a port that is free for IPv6, and then needs the same one for IPv4.
+    fn url(&self) -> Option<String> {
         eventually("chromedriver to listen", || {
             let output = fs::read_to_string(self.folder.path().join("output")).unwrap();
+            if output.contains("port not available") {
+                return Some(None);
+            }
             assert!(!output.contains("chromedriver failed"), "{output}");
             let (port, _) = output.split_once("started successfully on port ")?.1.split_once('.')?;
-            Some(format!("http://127.0.0.1:{port}"))
+            Some(Some(format!("http://127.0.0.1:{port}")))
         })
     }
 
