@@ -43,7 +43,7 @@ fn an_admin_follows_an_instance_through_every_screen() {
     perform(&server, "sales", "c-1/1", Message::new().variable("valid", true));
     browser.wait_until(&format!("{position}.includes('credibility')"));
     assert_eq!(browser.texts(".waiting strong"), ["Check credibility"]);
-    assert_eq!(browser.evaluate("document.activeElement.className"), "scroll");
+    assert_eq!(browser.evaluate("document.activeElement.ariaLabel"), "Diagram of Credit");
     browser.check_screen("console-instance");
     server.admin().post("/workflows/Credit/c-1/suspend", "").expect(200);
     browser.target("Resume").follow();
