@@ -4,9 +4,10 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use mediator_engine::Holder;
 use ring::digest::SHA256_OUTPUT_LEN;
-use ring::hmac::{self, HMAC_SHA256, Key};
+use ring::hmac;
 
 use crate::cache::InstanceKey;
+use crate::seal::signing_key;
 
 /// Enough that two starts never meet, and short enough to read out as a reference.
 const WFID_BYTES: usize = 8;
@@ -26,14 +27,14 @@ impl Link {
         let Self { instance: InstanceKey { wftype, wfid }, holder, pid, renewals } = self;
         let holder = if *holder == Holder::Starter { "s" } else { "p" };
         let claim = format!("{holder}/{}/{renewals}/{wftype}/{wfid}", pid.unwrap_or(0));
-        let signature = hmac::sign(&key(secret, "guest link"), claim.as_bytes());
+        let signature = hmac::sign(&signing_key(secret, "guest link"), claim.as_bytes());
         URL_SAFE_NO_PAD.encode([signature.as_ref(), claim.as_bytes()].concat())
     }
 
     pub fn from_token(secret: &[u8], token: &str) -> Option<Self> {
         let bytes = URL_SAFE_NO_PAD.decode(token).ok()?;
         let (signature, claim) = bytes.split_at_checked(SHA256_OUTPUT_LEN)?;
-        hmac::verify(&key(secret, "guest link"), claim, signature).ok()?;
+        hmac::verify(&signing_key(secret, "guest link"), claim, signature).ok()?;
         let parts: Vec<_> = str::from_utf8(claim).ok()?.splitn(5, '/').collect();
         let [holder, pid, renewals, wftype, wfid] = parts[..] else { return None };
         let pid = pid.parse().ok()?;
@@ -48,12 +49,8 @@ impl Link {
 
 /// The wfid of a guest's start. The same start gives the same one, and no start can aim at a particular one.
 pub(crate) fn guest_wfid(secret: &[u8], sent_wfid: &str, input_digest: &str) -> String {
-    let signature = hmac::sign(&key(secret, "guest wfid"), format!("{input_digest}/{sent_wfid}").as_bytes());
+    let signature = hmac::sign(&signing_key(secret, "guest wfid"), format!("{input_digest}/{sent_wfid}").as_bytes());
     signature.as_ref()[..WFID_BYTES].iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-fn key(secret: &[u8], purpose: &str) -> Key {
-    Key::new(HMAC_SHA256, hmac::sign(&Key::new(HMAC_SHA256, secret), purpose.as_bytes()).as_ref())
 }
 
 #[cfg(test)]

@@ -4,11 +4,17 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce};
 use ring::hkdf::{HKDF_SHA256, Salt};
+use ring::hmac::{self, HMAC_SHA256, Key};
 
 /// The name of the secret in the repository.
 pub(crate) const KEY_NAME: &str = "seal";
 
 const SALT_BYTES: usize = 24;
+
+/// For data that a client may read and must not change. Each `purpose` has a key of its own.
+pub(crate) fn signing_key(secret: &[u8], purpose: &str) -> Key {
+    Key::new(HMAC_SHA256, hmac::sign(&Key::new(HMAC_SHA256, secret), purpose.as_bytes()).as_ref())
+}
 
 /// Encrypts and signs `data` as text that is safe in a cookie or a URL. It can be unsealed for the same `purpose` only.
 pub(crate) fn seal(secret: &[u8], purpose: &str, data: &[u8]) -> String {

@@ -11,7 +11,7 @@ use super::{ActivityKey, Workflow, require_admin, until_uncontended};
 use crate::cache::InstanceKey;
 use crate::error::{Code, Error};
 use crate::link::{Link, guest_wfid};
-use crate::{Runtime, now};
+use crate::{Runtime, milliseconds, now};
 
 /// Whoever repeats a guest's start is given that guest's link, so its `wfid` must be as hard to guess as a password.
 const MIN_GUEST_WFID_CHARACTERS: usize = 20;
@@ -85,7 +85,7 @@ impl Runtime {
     }
 
     pub(super) fn starters_link_expiry(&self, instance: &Instance) -> Option<i64> {
-        Some(instance.end_for_starter()? + self.config.guests.link_after_end.as_millis() as i64)
+        Some(instance.end_for_starter()? + milliseconds(self.config.guests.link_after_end))
     }
 
     /// The open activities `by guest`, oldest first, each with its link's token.

@@ -4,10 +4,11 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use mediator_engine::encode;
 use mediator_xml::{Element, Node};
-use ring::hmac::{self, HMAC_SHA256, Key};
+use ring::hmac::{self, Key};
 use serde::Serialize;
 
 use crate::Runtime;
+use crate::seal::signing_key;
 
 /// Where an id is good.
 #[derive(Clone, Copy, Serialize)]
@@ -61,7 +62,7 @@ pub(super) struct Signer(Key);
 
 impl Signer {
     fn new(secret: &[u8]) -> Self {
-        Self(derive(secret, "file ids"))
+        Self(signing_key(secret, "file ids"))
     }
 
     pub fn sign(&self, scope: Scope, reference: Reference) -> FileDocument {
@@ -85,10 +86,6 @@ impl Signer {
     }
 }
 
-fn derive(secret: &[u8], purpose: &str) -> Key {
-    Key::new(HMAC_SHA256, hmac::sign(&Key::new(HMAC_SHA256, secret), purpose.as_bytes()).as_ref())
-}
-
 impl Runtime {
     pub(super) fn signer(&self) -> Signer {
         Signer::new(&self.seal_secret)
@@ -96,7 +93,7 @@ impl Runtime {
 
     /// It is keyed, so that an id which ends up elsewhere confirms no guess at the content.
     pub(super) fn content_hasher(&self) -> hmac::Context {
-        hmac::Context::with_key(&derive(&self.seal_secret, "file contents"))
+        hmac::Context::with_key(&signing_key(&self.seal_secret, "file contents"))
     }
 }
 
