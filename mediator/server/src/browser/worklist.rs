@@ -15,8 +15,8 @@ use mediator_runtime::{Code, Error, Runtime, WorkFilter, WorkItem, WorkOrder, no
 use mediator_xml::Writer;
 
 use super::{Fields, Notice, ROWS, Screen, local_address, see_other, workflow_label};
-use crate::http::activities::ActivityPath;
-use crate::http::worklist::{WorkQuery, key_of, start_item};
+use crate::http::activities::{ActivityPath, key_of};
+use crate::http::worklist::{WorkQuery, start_item};
 use crate::http::{Outcome, Shared, detached, render};
 
 const WORKLIST: &str = "/worklist";

@@ -13,8 +13,12 @@ use super::{Outcome, Problem, Shared, detached, render, workflows};
 
 pub type ActivityPath = Path<(String, String, i64)>;
 
-pub async fn fetch(State(runtime): Shared, Caller(agent): Caller, Path((wftype, wfid, pid)): ActivityPath) -> Outcome {
-    invocation(&runtime, &agent, &ActivityKey { instance: InstanceKey::new(wftype, wfid), pid }).await
+pub fn key_of(Path((wftype, wfid, pid)): ActivityPath) -> ActivityKey {
+    ActivityKey { instance: InstanceKey::new(wftype, wfid), pid }
+}
+
+pub async fn fetch(State(runtime): Shared, Caller(agent): Caller, path: ActivityPath) -> Outcome {
+    invocation(&runtime, &agent, &key_of(path)).await
 }
 
 pub async fn invocation(runtime: &Arc<Runtime>, agent: &Agent, key: &ActivityKey) -> Outcome {

@@ -105,5 +105,5 @@ async fn renew(State(runtime): Shared, Caller(agent): Caller, path: ActivityPath
 }
 
 pub async fn renew_link(runtime: Arc<Runtime>, agent: Arc<Agent>, path: ActivityPath) -> Result<Workflow, Error> {
-    detached(async move { runtime.renew_link(&agent, &worklist::key_of(path)).await }).await
+    detached(async move { runtime.renew_link(&agent, &activities::key_of(path)).await }).await
 }

@@ -7,11 +7,11 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::IntoResponse;
 use jiff::SignedDuration;
-use mediator_runtime::{ActivityKey, InstanceKey, Ownership, Runtime, WorkFilter, WorkItem, WorkOrder};
+use mediator_runtime::{Ownership, Runtime, WorkFilter, WorkItem, WorkOrder};
 use mediator_xml::Writer;
 
-use super::activities::ActivityPath;
-use super::request::{Caller, NoQuery, Paging, Path, parameters};
+use super::activities::{ActivityPath, key_of};
+use super::request::{Caller, NoQuery, Paging, parameters};
 use super::{Outcome, Problem, Shared, detached, render};
 
 const FILTERS: [&str; 6] = ["q", "wftype", "activity", "claim", "due", "sort"];
@@ -125,10 +125,6 @@ pub fn start_item<'x>(xml: &'x mut Writer, item: &WorkItem) -> &'x mut Writer {
     render::optional(xml, "priority", (item.priority != 0).then(|| item.priority.to_string()));
     render::optional(xml, "holder", item.holder.as_ref());
     xml
-}
-
-pub fn key_of(Path((wftype, wfid, pid)): ActivityPath) -> ActivityKey {
-    ActivityKey { instance: InstanceKey::new(wftype, wfid), pid }
 }
 
 pub async fn claim(State(runtime): Shared, Caller(agent): Caller, path: ActivityPath, _: NoQuery) -> Outcome {

@@ -17,16 +17,17 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use futures_util::TryStreamExt;
 use mediator_app::Agent;
-use mediator_runtime::{ActivityKey, Destination, InstanceKey, Runtime};
+use mediator_runtime::{Destination, Runtime};
 use mime::Mime;
 
 pub use self::download::response as download;
 pub use self::form::{FormWithFiles, read_form, upload_field};
+use super::activities::{ActivityPath, key_of};
 use super::client::ClientAddress;
 use super::guests::Starter;
 use super::multipart::MultipartForm;
 use super::pages::form::fields;
-use super::request::{Caller, Path};
+use super::request::Caller;
 use super::{Outcome, Problem, Shared, render};
 
 const MAX_MEDIA_TYPE_BYTES: usize = 255;
@@ -57,12 +58,11 @@ async fn upload_for_start(State(runtime): Shared, request: Request) -> Outcome {
 async fn upload_for_activity(
     State(runtime): Shared,
     Caller(agent): Caller,
-    Path((wftype, wfid, pid)): Path<(String, String, i64)>,
+    path: ActivityPath,
     request: Request,
 ) -> Outcome {
     let [name] = query(&request, ["name"])?;
-    let key = ActivityKey { instance: InstanceKey::new(wftype, wfid), pid };
-    upload(&runtime, &agent, &Destination::Activity(key), &name, request).await
+    upload(&runtime, &agent, &Destination::Activity(key_of(path)), &name, request).await
 }
 
 pub(super) async fn upload(
